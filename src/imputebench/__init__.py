@@ -1,0 +1,1 @@
+"""Benchmark and repair gaps in IMU recordings and noise in motion capture."""

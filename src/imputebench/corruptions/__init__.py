@@ -1,0 +1,1 @@
+"""Gaps and noise: each is `(recording, rng) -> recording`."""

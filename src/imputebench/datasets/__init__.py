@@ -1,0 +1,1 @@
+"""Files to recordings, split by subject."""

@@ -1,0 +1,1 @@
+"""Scores for filled gaps and restored rotations."""

@@ -1,0 +1,1 @@
+"""Diagnosis and repair of a user's own file."""

@@ -1,0 +1,1 @@
+"""One run end to end; its folder and its identity."""

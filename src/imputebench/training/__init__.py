@@ -1,0 +1,1 @@
+"""The training loop, its device and its checkpoints."""

@@ -1,0 +1,21 @@
+"""The choice of device."""
+
+import re
+
+import torch
+
+from imputebench.errors import InputError
+
+
+def resolve_device(name: str) -> torch.device:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d{1,2})?", name):
+        raise InputError(f"device={name} is unknown. Use auto, cpu, cuda or cuda:N.")
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"device={name} was asked for, but PyTorch finds {torch.cuda.device_count()} GPU(s). "
+            "Use device=cpu, or install a CUDA build of torch on a machine with a GPU."
+        )
+    return device

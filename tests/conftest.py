@@ -1,0 +1,26 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """The folder of other people's real files, which the project may not hold."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real recordings are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real_data(examples):
+    """The folder that holds hugadb, uci_dsa, cmu and edinburgh, unpacked."""
+    subprocess.run(["bash", examples / "unpack", ROOT / "data"], check=True)
+    return ROOT / "data"
