@@ -1,0 +1,15 @@
+"""Zero imputation."""
+
+import numpy as np
+
+from imputebench.models.base import Model
+from imputebench.recording import Recording, Restoration
+
+
+class Zero(Model):
+    @property
+    def fit_uses_corruption(self) -> bool:
+        return False
+
+    def restore(self, recording: Recording) -> Restoration:
+        return Restoration(np.where(recording.observed, recording.values, 0.0))
