@@ -1,0 +1,29 @@
+"""Write the simulated subjects as a folder of MVNX files, to try `data=xsens` without a suit.
+
+python scripts/export_simulated.py data/xsens
+imputebench train data=xsens
+"""
+
+import argparse
+from pathlib import Path
+
+from imputebench.datasets.simulated import load_simulated
+from imputebench.formats.mvnx import write_mvnx
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--gait", choices=("walk", "jog"), default="walk")
+    options = parser.parse_args()
+    dataset = load_simulated("gaps", gait=options.gait)
+    recordings = [*dataset.train, *dataset.validation, *dataset.test]
+    for recording in recordings:
+        write_mvnx(recording, options.folder / recording.subject / f"{recording.name}.mvnx", simulated=True)
+    print(f"Wrote {len(recordings)} simulated recordings to {options.folder}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,236 @@
+"""What the columns of a table are, from their names and values: clocks, flags, or the axes of a signal."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from imputebench.formats.trial import Kind, Signal
+from imputebench.recording import Floats
+
+UNNAMED = "value"
+_BREAK = "\0"  # stands between the words of a camelCase name
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d_])(?:{pattern})(?![^\W\d_])", re.I)
+
+
+_QUANTITIES = {
+    "free acceleration": _words(r"(?:free|lin(?:ear)?|user)[\W_]*acc(?:el\w*?)?"),
+    "angular acceleration": _words(r"ang(?:ular)?[\W_]*acc(?:el\w*?)?"),
+    "velocity increment": _words(r"dv|vel[\W_]*inc"),
+    "orientation increment": _words(r"dq|ori[\W_]*inc"),
+    "acceleration": _words(r"acc(?:el\w*?)?"),
+    "angular velocity": _words(
+        r"gyr\w*?|ang(?:ular)?[\W_]*(?:vel(?:ocity)?|rate|speed)|rotation[\W_]*rate|omega"
+    ),
+    "magnetic field": _words(r"mag(?:net\w*?)?(?:[\W_]*field)?"),
+    "orientation": _words(
+        r"quat\w*?|euler(?:[\W_]*angles?)?|ori(?:ent\w*?)?|rot(?:ation)?|mat(?:rix)?|attitude"
+    ),
+    "velocity": _words(r"vel(?:ocity)?"),
+    "position": _words(r"pos(?:ition)?|latitude|longitude|altitude"),
+}
+_INITIALS = {"a": "acceleration", "g": "angular velocity", "m": "magnetic field", "q": "orientation"}
+_INITIAL = _words(r"[agmq](?=\d*$)|^[agmq]")
+_AXES = [
+    re.compile(r"\[?([0-3]\]?[\[_]?[0-3])\]?$"),
+    _words(r"(roll|pitch|yaw)"),
+    _words(r"([wxyz])"),
+    re.compile(r"(?<![^\W\d_])[agmq]([wxyz])(?![^\W\d_])", re.I),
+    re.compile(r"([wxyz])\d*$", re.I),
+    _words(r"([enud])$"),
+    re.compile(r"(?<!\d)([0-4])\]?$"),
+]
+_UNIT = re.compile(
+    r"\s*[(\[]([^()\[\]]*[^\d()\[\]][^()\[\]]*)[)\]]\s*$|[_ ](deg|rad|dps|mps2|ms2|m/s\S*)$", re.I
+)
+_COUNTER = re.compile(
+    r"(packet|frame|sample|seq|sequence|row)s?(count(er)?|num(ber)?|no|nr|id|index|idx)?|count(er)?|index|idx|unnamed0"
+)
+_TIME = re.compile(
+    r"(?:.*(?:time(?:stamps?|fine)?|elapsed|epoch|zeit|tiempo|temps|tempo)|t|ts|date|utc|unix|stamp|)"
+    r"(?:in)?(?P<unit>s|secs?|seconds|ms|msec|millis|milliseconds|[uµμ]s|micros|microseconds|ns|nanos|nanoseconds)?"
+    r"(?:elapsed|utc)?"
+)
+_FLAG = _words(
+    r"status|flags?|labels?|act|activity|class|id|subject|participant|trial|events?|trigger|trig\W*in|contacts?|"
+    r"annotation|valid|utc|year|month|day|hour|minute|second|rssi|battery|sync|comments?|notes?|condition|clip"
+)
+
+
+def folded(name: str) -> str:
+    """A name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def is_counter(name: str) -> bool:
+    return bool(_COUNTER.fullmatch(folded(_UNIT.sub("", name))))
+
+
+def is_time(name: str) -> bool:
+    return any(text and _TIME.fullmatch(text) for text in (folded(name), folded(_UNIT.sub("", name))))
+
+
+def tick_seconds(name: str, readings: Floats) -> float | None:
+    """The seconds in one unit of a time column, if its name or its size settles that."""
+    match = _TIME.fullmatch(folded(name))
+    if (
+        match
+        and (unit := match["unit"])
+        and not folded(name).endswith(("times", "stamps"))
+        and folded(name) != "ts"
+    ):
+        return (
+            1.0
+            if unit[0] == "s"
+            else 1e-9
+            if unit[0] == "n"
+            else 1e-3
+            if unit[:3] in ("ms", "mse", "mil")
+            else 1e-6
+        )
+    if _UNIT.search(name) and not match:
+        return None
+    start, steps = np.nanmin(readings), np.diff(readings)
+    for seconds in (1.0, 1e-3, 1e-6, 1e-9):
+        if 9e8 < start * seconds < 4e9 and (seconds < 1 or (steps < 1).any()):  # Unix time, from 1998 on
+            return seconds
+    return 1.0 if ((steps > 0) & (steps < 0.5)).any() else None
+
+
+def is_flag(name: str, values: Floats) -> bool:
+    """Whether a column holds labels or states: by its name, or by whole numbers that seldom change."""
+    name = _marked(name)
+    if any(pattern.search(name) for pattern in (*_QUANTITIES.values(), *_AXES[1:4])):
+        return False
+    seen = values[~np.isnan(values)]
+    whole = bool((seen == np.rint(seen)).all())
+    if _FLAG.search(name) or re.search(r"status|^utc", name, re.I):
+        return whole or bool(re.search(r"second|utc", name, re.I))
+    return whole and len(seen) >= 20 and (np.mean(np.diff(seen) != 0) < 0.1 or np.ptp(seen) <= 1)
+
+
+def find_signals(names: Sequence[str], rows: Floats, measured: Sequence[int], sensor: str) -> list[Signal]:
+    """Group the `measured` columns of [rows, columns]. `sensor` is for those whose names mention none."""
+    sample = rows[:: max(1, len(rows) // 2000)]
+    free, signals = list(measured), []
+    for pattern in _AXES:
+        groups: dict[str, dict[str, int]] = defaultdict(dict)
+        stems = {}
+        for column in free:
+            name = _marked(_UNIT.sub("", names[column]))
+            if match := list(pattern.finditer(name)):
+                stem = name[: match[-1].start(1)] + _BREAK + name[match[-1].end(1) :]
+                key, axis = folded(stem), folded(match[-1][1])
+                while axis in groups[key]:
+                    key += "+"  # the same names again, for another sensor
+                groups[key][axis], stems[key] = column, stem + f" {key.count('+') + 1}" * ("+" in key)
+        for key, axes in groups.items():
+            if signal := _grouped(stems[key], axes, names, rows, sample, sensor):
+                signals.append(signal)
+                free = [column for column in free if column not in signal.columns]
+    while free:
+        signals.append(
+            _unnamed_rotation(free, names, sample) or _single(free[0], names[free[0]], rows, sensor)
+        )
+        free = free[len(signals[-1].columns) :]
+    return sorted(signals, key=lambda signal: min(signal.columns))
+
+
+def rotation_kind(values: Floats, tolerance: float) -> Kind | None:
+    """Whether the rows of [rows, 4 or 9] are unit quaternions or rotation matrices."""
+    values = values[~np.isnan(values).any(axis=1) & values.any(axis=1)]
+    if len(values) and values.shape[1] == 4:
+        return (
+            "quaternion" if np.quantile(np.abs(np.linalg.norm(values, axis=1) - 1), 0.9) < tolerance else None
+        )
+    if len(values) and values.shape[1] == 9:
+        matrices = values.reshape(-1, 3, 3)
+        off = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) + (np.linalg.det(matrices) < 0)
+        return "matrix" if np.quantile(off, 0.9) < tolerance else None
+    return None
+
+
+def _marked(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", _BREAK, name)
+
+
+def _unit(name: str) -> str:
+    match = _UNIT.search(name)
+    return (match[1] or match[2]).strip() if match else ""
+
+
+def _meaning(stem: str, sensor: str, initials: bool = True) -> tuple[str, str]:
+    """The sensor and the quantity that a name without its axis mentions."""
+    quantity, match = next(((q, m) for q, p in _QUANTITIES.items() if (m := p.search(stem))), (UNNAMED, None))
+    stem = stem.rstrip(f"{_BREAK}_ ")
+    if not match and initials and (match := _INITIAL.search(stem)):
+        quantity = _INITIALS[match[0].lower()]
+    rest = stem[: match.start()] + stem[match.end() :] if match else stem
+    if quantity.startswith("orientation"):
+        rest = _words("q").sub("", rest)
+    rest = re.sub(r"([_ .:-])[_ .:-]+", r"\1", re.sub(r"[\0\[\]]", "", rest)).strip("_ .:-/")
+    return rest or sensor, quantity
+
+
+def _grouped(
+    stem: str, axes: dict[str, int], names: Sequence[str], rows: Floats, sample: Floats, sensor: str
+) -> Signal | None:
+    order = ["roll", "pitch", "yaw"] if "yaw" in axes else list("enu") if "u" in axes else sorted(axes)
+    columns = tuple(axes[axis] for axis in order if axis in axes)
+    sensor, quantity = _meaning(stem, sensor)
+    unit = _unit(names[columns[0]])
+    if kind := rotation_kind(sample[:, columns], 0.05):
+        return Signal(sensor, quantity if "orientation" in quantity else "orientation", "", columns, kind)
+    named = "".join(order) if len(columns) == len(order) == len(axes) else ""
+    if named in ("rollpitchyaw", "xyz") and quantity in ("orientation", UNNAMED if "yaw" in axes else ""):
+        unit = _angle_unit(unit, rows[:, columns])
+        if not _words("rates?|speed|vel").search(stem):
+            return Signal(
+                sensor, "orientation", unit, columns, "euler" if unit in ("deg", "rad") else "vector"
+            )
+    if named in ("xyz", "xy", "xz", "yz", "rollpitchyaw") or (
+        quantity != UNNAMED and named in ("enu", "den", "123", "012")
+    ):
+        return Signal(sensor, quantity, unit, columns)
+    return None
+
+
+def _angle_unit(stated: str, angles: Floats) -> str:
+    """Small angles that never wrap could be in either unit, and need none to be filled."""
+    if stated:
+        return (
+            "deg"
+            if stated.lower() in ("deg", "degree", "degrees", "°")
+            else "rad"
+            if stated.lower() in ("rad", "radians")
+            else stated
+        )
+    if (np.abs(angles) > 2 * np.pi + 0.01).any():
+        return "deg" if not (np.abs(angles) > 7200).any() else ""
+    return "rad" if any((np.abs(np.diff(a[~np.isnan(a)])) > 4).any() for a in angles.T) else ""
+
+
+def _unnamed_rotation(free: list[int], names: Sequence[str], sample: Floats) -> Signal | None:
+    for size in (9, 4):
+        if len(free) >= size and (kind := rotation_kind(sample[:, free[:size]], 0.002)):
+            return Signal(names[free[0]], "orientation", "", tuple(free[:size]), kind)
+    return None
+
+
+def _single(column: int, name: str, rows: Floats, sensor: str) -> Signal:
+    unit, stem = _unit(name), _marked(_UNIT.sub("", name))
+    owner, quantity = _meaning(stem, sensor, initials=False)
+    if quantity == UNNAMED:
+        owner = stem.replace(_BREAK, "") or f"column {column + 1}"
+    angular = _words("angles?|heading|yaw|roll|pitch|azimuth|euler|course|bearing").search(stem)
+    if angular or unit.lower() in ("deg", "rad", "°"):
+        if (angle_unit := _angle_unit(unit, rows[:, [column]])) in ("deg", "rad") and quantity in (
+            UNNAMED,
+            "orientation",
+        ):
+            return Signal(owner, "angle", angle_unit, (column,), "angle")
+    return Signal(owner, quantity, unit, (column,))
