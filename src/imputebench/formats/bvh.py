@@ -1,0 +1,171 @@
+"""BVH motion capture: any skeleton in, and the same hierarchy out, byte for byte."""
+
+import logging
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from imputebench.atomic import atomic_path
+from imputebench.errors import InputError
+from imputebench.formats.bvh_hierarchy import format_hierarchy, parse_hierarchy, parse_number
+from imputebench.motion.poses import skeleton_of
+from imputebench.motion.skeleton import Skeleton
+from imputebench.recording import Floats, Recording
+
+MOST_BYTES = 1 << 30
+MOST_HEADER_BYTES = 1 << 21
+LARGEST_VALUE = 1e9
+MOTION = re.compile(rb"(?<![^\r\n])[ \t]*MOTION[ \t]*(?![^\r\n])", re.IGNORECASE)
+TIMING = re.compile(
+    rb"\s*Frames[ \t]*:?[ \t]*(?P<frames>\d{1,15})\s+Frames?[ \t]*Time[ \t]*:?[ \t]*(?P<time>[^\s:]+)[ \t]*"
+    rb"(?P<newline>\r\n|\r|\n|\Z)",
+    re.IGNORECASE,
+)
+
+log = logging.getLogger(__name__)
+
+
+def read_bvh(path: str | Path) -> Recording:
+    """Every whole row of the file. Whatever was odd about it is logged as a warning."""
+    recording, warnings = parse_bvh(path)
+    for warning in warnings:
+        log.warning("%s: %s", path, warning)
+    return recording
+
+
+def parse_bvh(path: str | Path) -> tuple[Recording, list[str]]:
+    """The recording, and what was odd about the file."""
+    path = Path(path)
+    content = _content(path)
+    skeleton, rate, declared = parse_header(content, path)
+    header_lines = len((skeleton.header or "").encode("latin-1").splitlines())
+    width = sum(map(len, skeleton.channels))
+    lines = content.replace(b",", b".").splitlines()[header_lines:]
+    warnings = _trim(lines, declared, width, ends_cleanly=content[-1:].isspace())
+    values = _rows(lines, width, path, header_lines + 1)
+    if len(values) != declared:
+        warnings.append(f"The header announces {declared} frames, but the file holds {len(values)}.")
+    if rate is None:
+        warnings.append("The frame time is not a usable one, so the rate is unknown.")
+    return skeleton.recording(values, path.stem, rate=rate), warnings
+
+
+def parse_header(content: bytes, path: Path) -> tuple[Skeleton, float | None, int]:
+    """The skeleton, the rate and the announced number of frames, from the start of a file's content."""
+    motion = MOTION.search(content, 0, MOST_HEADER_BYTES)
+    if motion is None:
+        raise InputError(
+            f"{path} has no MOTION line in its first {MOST_HEADER_BYTES >> 20} MB, so it is cut off or is not a "
+            "BVH file. Export the take again as BVH."
+        )
+    hierarchy = content[: motion.start()].decode("utf-8-sig", "replace").splitlines()
+    skeleton = parse_hierarchy(hierarchy, path)
+    timing = TIMING.match(content, motion.end())
+    if timing is None:
+        raise InputError(
+            f"{path}, line {len(hierarchy) + 2}: MOTION must be followed by `Frames: <count>` and "
+            "`Frame Time: <seconds>`. Mend the lines, or export the take again."
+        )
+    header = content[: timing.end()]
+    try:
+        rate = _rate(parse_number(timing["time"].decode("latin-1")))
+    except ValueError as error:
+        line = len(header.splitlines())
+        raise InputError(f"{path}, line {line}: {error}. Give the frame time in seconds.") from None
+    return replace(skeleton, header=header.decode("latin-1")), rate, int(timing["frames"])
+
+
+def write_bvh(recording: Recording, path: str | Path) -> None:
+    """Write six decimals under the header that was read, in which only a wrong count of frames is changed."""
+    skeleton = skeleton_of(recording)
+    values = recording.values if skeleton.t_pose is None else np.vstack([skeleton.t_pose, recording.values])
+    if skeleton.header is not None:
+        header = skeleton.header.encode("latin-1")
+    elif recording.rate:
+        header = (
+            f"{format_hierarchy(skeleton)}MOTION\nFrames: 0\nFrame Time: {1 / recording.rate:.8f}\n".encode()
+        )
+    else:
+        raise InputError(f"{recording.name} has no frame rate, which BVH needs. Give the recording a rate.")
+    motion = MOTION.search(header)
+    assert motion and (timing := TIMING.match(header, motion.end()))
+    if int(timing["frames"]) != len(values):
+        header = b"%b%d%b" % (header[: timing.start("frames")], len(values), header[timing.end("frames") :])
+    row = b" ".join([b"%.6f"] * values.shape[1]) + timing["newline"]
+    point = b"," if b"," in timing["time"] else b"."
+    with atomic_path(Path(path)) as partial, partial.open("wb") as file:
+        file.write(header)
+        file.writelines((row % tuple(frame.tolist())).replace(b".", point) for frame in values)
+
+
+def _content(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Check the path.")
+    size = path.stat().st_size
+    if size == 0:
+        raise InputError(f"{path} is empty. Export the take again.")
+    if size > MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB. Export it in parts.")
+    content = path.read_bytes()
+    if b"\0" in content[:1024]:
+        raise InputError(f"{path} is binary or UTF-16, not BVH text. Export it as BVH, or save it as UTF-8.")
+    return content
+
+
+def _rate(frame_time: float) -> float | None:
+    """Frame times are rounded, so 0.008333 means 120 a second; 29.97 is far enough from 30 to stay."""
+    if not 1e-6 <= frame_time <= 1e3:
+        return None
+    rate = 1 / frame_time
+    return float(round(rate)) if abs(rate - round(rate)) < 5e-4 * rate else rate
+
+
+def _trim(lines: list[bytes], declared: int, width: int, *, ends_cleanly: bool) -> list[str]:
+    """Remove from the end of `lines` what is not a whole row, and say so."""
+    filled = [index for index, line in enumerate(lines) if line and not line.isspace()]
+    if len(filled) > declared > 0 and not any(_starts_as_row(lines[index]) for index in filled[declared:]):
+        del lines[filled[declared] :]
+        return ["Text after the last frame was ignored."]
+    if len(filled) > 1:
+        cells = len(lines[filled[-1]].split())
+        # A file that stops short without a line end may have lost the last digits of a row of full width.
+        if cells < width or (cells == width and len(filled) < declared and not ends_cleanly):
+            del lines[filled[-1] :]
+            return ["The last row is cut off, and was dropped."]
+    return []
+
+
+def _starts_as_row(line: bytes) -> bool:
+    return re.match(rb"\s*[-+]?(\.?\d|nan\b)", line, re.IGNORECASE) is not None
+
+
+def _rows(lines: list[bytes], width: int, path: Path, first_line: int) -> Floats:
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{path}, line {first_line}: there are no frames. Export the take with its motion.")
+    if (values := _numbers(lines, width)) is not None:
+        return values
+    start, stop = 0, len(lines)
+    while stop - start > 1:
+        middle = (start + stop) // 2
+        start, stop = (start, middle) if _numbers(lines[start:middle], width) is None else (middle, stop)
+    words = lines[start].split()
+    odd = next((word for word in words[:width] if _numbers([word], 1) is None), None)
+    fault = (
+        f"the row has {len(words)} values, but the hierarchy has {width} channels"
+        if odd is None
+        else f"{odd[:30].decode('latin-1')!r} is not a number within ±{LARGEST_VALUE:g}"
+    )
+    raise InputError(f"{path}, line {first_line + start}: {fault}. Mend the row, or export the take again.")
+
+
+def _numbers(lines: list[bytes], width: int) -> Floats | None:
+    """[rows, width], or None if any line that is not blank is not such a row."""
+    try:
+        # The leading row of zeros fixes the width, so that even a single row of another width is refused.
+        values = np.loadtxt([b"0 " * width, *lines], comments=None, ndmin=2, encoding="latin-1")
+    except ValueError:
+        return None
+    largest = max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
+    return values[1:] if largest <= LARGEST_VALUE else None

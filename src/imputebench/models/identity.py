@@ -1,0 +1,22 @@
+"""The baseline that removes no noise."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from imputebench.models.base import Model
+from imputebench.motion.poses import complete
+from imputebench.recording import Recording, Restoration, Task
+
+
+@dataclass
+class Identity(Model):
+    """Returns what it is given. Missing frames are interpolated, so that there is something to score."""
+
+    task: ClassVar[Task] = "noise"
+
+    @property
+    def fit_uses_corruption(self) -> bool:
+        return False
+
+    def restore(self, recording: Recording) -> Restoration:
+        return Restoration(complete(recording))

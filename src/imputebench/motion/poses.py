@@ -1,0 +1,141 @@
+"""The rotations in a recording that has a skeleton: which joints count, missing frames, and a leading T-pose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from imputebench.errors import InputError
+from imputebench.motion import rotations
+from imputebench.motion.skeleton import Skeleton, angles_to_quaternions, quaternions_to_angles
+from imputebench.recording import Floats, Indices, Recording
+
+# The 21 joints of de la Cruz (2020), out of CMU's 31.
+THESIS_JOINTS = (
+    "Hips",
+    *("LeftUpLeg", "LeftLeg", "LeftFoot", "LeftToeBase"),
+    *("RightUpLeg", "RightLeg", "RightFoot", "RightToeBase"),
+    *("Spine", "Spine1", "Neck1", "Head"),
+    *("LeftArm", "LeftForeArm", "LeftHand", "LeftHandIndex1"),
+    *("RightArm", "RightForeArm", "RightHand", "RightHandIndex1"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Joints:
+    """Some joints of one skeleton, each with three rotation channels, whose columns are [joints, 3]."""
+
+    names: tuple[str, ...]
+    indices: list[int]
+    orders: tuple[str, ...]
+    columns: Indices
+
+    def quaternions(self, values: Floats) -> Floats:
+        """[frames, joints, 4] from a recording's values."""
+        return angles_to_quaternions(values[:, self.columns], self.orders)
+
+    def put(self, values: Floats, quaternions: Floats) -> Floats:
+        """A copy of `values` with these joints set to `quaternions`, on the Euler branch that they had."""
+        changed = values.astype(float)
+        changed[:, self.columns] = quaternions_to_angles(quaternions, self.orders, changed[:, self.columns])
+        return changed
+
+
+def skeleton_of(recording: Recording) -> Skeleton:
+    if recording.skeleton is None:
+        raise InputError(
+            f"{recording.name} has no skeleton, so it has no rotations. Use motion capture, such as data=cmu."
+        )
+    return recording.skeleton
+
+
+def joints_of(recording: Recording, names: Sequence[str] | None = None) -> Joints:
+    """The named joints. By default those that are corrupted, restored and scored: the groups, less the root."""
+    skeleton = skeleton_of(recording)
+    free = {name: joint for joint, name in enumerate(skeleton.names) if len(skeleton.orders[joint]) == 3}
+    if names is None:
+        names = [name for name in recording.groups if name in free and skeleton.parents[free[name]] >= 0]
+    if absent := [name for name in names if name not in free]:
+        raise InputError(
+            f"{recording.name} has no joint {', '.join(absent)} with three rotation channels. "
+            f"Its joints are {', '.join(free) or 'none'}: use those, or a model trained on this skeleton."
+        )
+    indices = [free[name] for name in names]
+    orders = tuple(skeleton.orders[joint] for joint in indices)
+    return Joints(tuple(names), indices, orders, skeleton.rotation_columns(indices))
+
+
+def rotating_joints(recording: Recording) -> Joints:
+    """Every joint with three rotation channels, the root included."""
+    skeleton = skeleton_of(recording)
+    names = [name for name, order in zip(skeleton.names, skeleton.orders, strict=True) if len(order) == 3]
+    return joints_of(recording, names)
+
+
+def bridge(values: Floats) -> Floats:
+    """[frames, ...] with NaN replaced linearly, held at the ends, and by 0 where nothing is observed."""
+    flat = values.reshape(len(values), -1).copy()
+    hidden = np.isnan(flat)
+    for column in np.flatnonzero(hidden.any(axis=0)):
+        lost, seen = np.flatnonzero(hidden[:, column]), np.flatnonzero(~hidden[:, column])
+        flat[lost, column] = np.interp(lost, seen, flat[seen, column]) if len(seen) else 0
+    return flat.reshape(values.shape)
+
+
+def bridge_angles(angles: Floats, orders: Sequence[str]) -> Floats:
+    """[frames, joints, 3] with every incomplete triple replaced by the short way between its neighbours."""
+    hidden = np.isnan(angles).any(axis=-1)
+    gappy = np.flatnonzero(hidden.any(axis=0))
+    if not len(gappy):
+        return angles
+    lost, own = hidden[:, gappy], [orders[joint] for joint in gappy]
+    frames = np.arange(len(angles))[:, None]
+    last_seen = np.maximum.accumulate(np.where(lost, lost.argmin(axis=0), frames), axis=0)
+    held = np.nan_to_num(angles[last_seen, gappy])
+    quaternions = rotations.continuous(angles_to_quaternions(held, own))
+    quaternions[lost & ~lost.all(axis=0)] = np.nan
+    between = rotations.normalise(bridge(quaternions))
+    filled = angles.copy()
+    filled[:, gappy] = np.where(lost[..., None], quaternions_to_angles(between, own, held), held)
+    return filled
+
+
+def complete(recording: Recording) -> Floats:
+    """A copy of the values with whatever is missing interpolated: rotations as rotations, the rest linearly."""
+    values = recording.values.astype(float)
+    if not np.isnan(values).any():
+        return values
+    joints = rotating_joints(recording)
+    values[:, joints.columns] = bridge_angles(values[:, joints.columns], joints.orders)
+    return bridge(values)
+
+
+def t_pose_frames(recording: Recording) -> int:
+    """How many leading frames are a reference pose that an exporter put before the motion: usually 0 or 1.
+
+    They are if several joints leap from them further than they move afterwards, and away from the rest pose.
+    Noise can hide the leap, so angles that are exactly zero there alone count as well. Some CMU files follow the
+    T-pose with a few rows of zeros, which belong to it.
+    """
+    joints = rotating_joints(recording)
+    moving = np.flatnonzero(recording.values[1:120, joints.columns].any(axis=(1, 2)))
+    if not len(moving):
+        return 0
+    lead = int(moving[0]) + 1
+    opening = recording.values[lead - 1 : lead + 11]
+    angles, quaternions = opening[:, joints.columns], joints.quaternions(opening)
+    steps = np.nan_to_num(rotations.geodesic(quaternions[1:], quaternions[:-1]))
+    from_rest = np.nansum(rotations.geodesic(quaternions[:2], rotations.IDENTITY), axis=1)
+    leaps = steps[0] > 2 * steps[1:].max(axis=0, initial=0) + 10
+    alive = (angles[1:] != 0).all(axis=0)
+    zeroed = alive.sum() >= 12 and (angles[0][alive] == 0).mean() > 0.5 and steps[0].mean() > 5
+    return lead if from_rest[0] < from_rest[1] and (leaps.sum() >= 2 or zeroed) else 0
+
+
+def set_aside_t_pose(recording: Recording) -> Recording:
+    """Move a leading T-pose onto the skeleton: out of reach of noise, filters and scores, yet written back."""
+    skeleton = skeleton_of(recording)
+    if skeleton.t_pose is not None or not (lead := t_pose_frames(recording)):
+        return recording
+    skeleton = replace(skeleton, t_pose=recording.values[:lead])
+    return replace(recording, values=recording.values[lead:], skeleton=skeleton)

@@ -1,0 +1,105 @@
+"""A hierarchy of joints, where its channels are in a recording, and forward kinematics."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from imputebench.motion import rotations
+from imputebench.recording import Floats, Indices, Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Joints in file order, so that a parent comes before its children. A root's parent is -1.
+
+    `offsets` is [joints, 3] and `channels` holds each joint's BVH channels, such as "Zrotation". `tips` are the
+    End Sites, as (joint, offset). `metres` is the length of one unit, where that is known.
+
+    Two fields let a file be written back as it came: `header`, its text up to the first row, and `t_pose`, the
+    first rows if they are no part of the motion (see `poses.set_aside_t_pose`).
+    """
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    offsets: Floats
+    channels: tuple[tuple[str, ...], ...]
+    tips: tuple[tuple[int, tuple[float, ...]], ...] = ()
+    metres: float | None = None
+    header: str | None = None
+    t_pose: Floats | None = None
+
+    @cached_property
+    def columns(self) -> tuple[dict[str, int], ...]:
+        """Each joint's channels, and the column of each."""
+        counter = iter(range(sum(map(len, self.channels))))
+        return tuple({channel: next(counter) for channel in own} for own in self.channels)
+
+    @cached_property
+    def orders(self) -> tuple[str, ...]:
+        """Each joint's axes of rotation, such as "ZYX"; shorter if it has fewer than three."""
+        return tuple("".join(name[0] for name in own if name.endswith("rotation")) for own in self.channels)
+
+    def rotation_columns(self, joints: Sequence[int]) -> Indices:
+        """[joints, 3] for joints that have three rotation channels."""
+        found = [[self.columns[joint][f"{axis}rotation"] for axis in self.orders[joint]] for joint in joints]
+        return np.array(found, dtype=np.intp).reshape(-1, 3)
+
+    def recording(
+        self, values: Floats, name: str = "recording", subject: str = "", rate: float | None = None
+    ) -> Recording:
+        """A recording of this skeleton, from [frames, channels]; channels are `<joint>_Zrotation` and so on."""
+        joints = list(zip(self.names, self.columns, strict=True))
+        channels = tuple(f"{joint}_{channel}" for joint, own in joints for channel in own)
+        groups = {joint: tuple(own.values()) for joint, own in joints if own}
+        return Recording(values, channels, groups, name, subject, rate, self)
+
+    def with_offsets(self, offsets: Floats) -> "Skeleton":
+        """The same joints with other bone lengths."""
+        return replace(self, offsets=offsets, header=None)
+
+    def forward_kinematics(self, values: Floats) -> tuple[Floats, Floats]:
+        """World positions [frames, joints, 3] and quaternions [frames, joints, 4], from [frames, channels]."""
+        positions = np.empty((len(self.names), len(values), 3))
+        turns = np.empty((len(self.names), len(values), 4))
+        for joint, parent in enumerate(self.parents):
+            own = self.columns[joint]
+            order = "".join(dict.fromkeys(self.orders[joint] + "XYZ"))
+            shift, angles = np.tile(self.offsets[joint], (len(values), 1)), np.zeros((len(values), 3))
+            for channel, column in own.items():
+                if channel.endswith("position"):
+                    shift[:, "XYZ".index(channel[0])] = values[:, column]
+                elif channel.endswith("rotation"):
+                    angles[:, order.index(channel[0])] = values[:, column]
+            local = rotations.euler_to_quaternion(angles, order)
+            if parent < 0:
+                positions[joint], turns[joint] = shift, local
+            else:
+                positions[joint] = positions[parent] + rotations.rotate(turns[parent], shift)
+                turns[joint] = rotations.multiply(turns[parent], local)
+        return positions.swapaxes(0, 1), turns.swapaxes(0, 1)
+
+
+def angles_to_quaternions(angles: Floats, orders: Sequence[str]) -> Floats:
+    """[..., joints, 3] Euler angles, each joint in its own order, as [..., joints, 4]."""
+    quaternions = np.empty((*angles.shape[:-1], 4), np.result_type(angles, np.float32))
+    for order, joints in _by_order(orders):
+        quaternions[..., joints, :] = rotations.euler_to_quaternion(angles[..., joints, :], order)
+    return quaternions
+
+
+def quaternions_to_angles(quaternions: Floats, orders: Sequence[str], near: Floats) -> Floats:
+    """The inverse of `angles_to_quaternions` that is closest to the angles `near`."""
+    angles = np.empty(near.shape)
+    for order, joints in _by_order(orders):
+        angles[..., joints, :] = rotations.quaternion_to_euler(
+            quaternions[..., joints, :], order, near[..., joints, :]
+        )
+    return angles
+
+
+def _by_order(orders: Sequence[str]) -> Iterator[tuple[str, Indices | slice]]:
+    distinct = set(orders)
+    for order in distinct:
+        yield order, slice(None) if len(distinct) == 1 else np.flatnonzero(np.array(orders) == order)
