@@ -32,9 +32,7 @@ class Block(Gaps):
 
     def __post_init__(self) -> None:
         if type(self.length) is not int or not 1 <= self.length <= self.window:
-            raise InputError(
-                f"mask_len={self.length} must be a whole number from 1 to the window, {self.window}."
-            )
+            raise InputError(f"mask_len={self.length} must be a whole number from 1 to the window, {self.window}.")
 
     def lost(self, recording: Recording, rng: np.random.Generator) -> Mask:
         windows = len(recording) // self.window
@@ -65,9 +63,7 @@ class AbsentSensor(Gaps):
     def lost(self, recording: Recording, rng: np.random.Generator) -> Mask:
         sensors = list(recording.groups)
         if self.sensor is not None and self.sensor not in sensors:
-            raise InputError(
-                f"mask.sensor={self.sensor} is not in {recording.name}. Use one of {', '.join(sensors)}."
-            )
+            raise InputError(f"mask.sensor={self.sensor} is not in {recording.name}. Use one of {', '.join(sensors)}.")
         lost = np.zeros((len(recording), len(sensors)), dtype=bool)
         lost[:, rng.integers(len(sensors)) if self.sensor is None else sensors.index(self.sensor)] = True
         return lost
@@ -92,3 +88,6 @@ class Packets(Gaps):
         chances = [self.share / (1 - self.share) / self.burst, 1 / self.burst]
         spells = (rng.geometric(chances, size=(len(frames), 2)).cumsum() for _ in recording.groups)
         return np.column_stack([np.searchsorted(ends, frames, side="right") % 2 == 1 for ends in spells])
+
+
+MASKS: dict[str, type[Gaps]] = {"block": Block, "sensor": AbsentSensor, "packets": Packets, "blackout": Blackout}

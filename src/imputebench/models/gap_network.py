@@ -1,0 +1,162 @@
+"""What every network that fills gaps shares: scaling, batches, validation, cross-fading and its state."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from imputebench.corruptions.base import Corruption, corrupt
+from imputebench.errors import InputError
+from imputebench.models.base import Model, State
+from imputebench.models.linear import Linear
+from imputebench.recording import Floats, Recording, Restoration
+from imputebench.training import loop
+from imputebench.training.device import resolve_device
+from imputebench.training.gap_batches import Windows, remount
+from imputebench.training.loop import Lesson, Losses, seeded
+from imputebench.training.scaling import Scaling
+from imputebench.training.weights import load_weights, weights_of
+from imputebench.training.windows import crossfade
+
+Step = Callable[[int, np.random.Generator], Losses]
+VALIDATION_FRAMES = 40_000
+
+
+@dataclass(frozen=True)
+class Material:
+    """The training set as a step sees it. `complete` is None for a model that learns from incomplete data."""
+
+    complete: Windows | None
+    incomplete: Windows
+    remount: Callable[[Tensor], Tensor]
+
+
+@dataclass
+class GapNetwork(Model):
+    """`steps=None` trains for `epochs`, each as many windows as tile the training set."""
+
+    architecture: str = "temporal"
+    window: int = 256
+    stride: int = 1
+    centre_each_recording: bool = True
+    remounting: float = 0.0
+    batch_size: int = 16
+    steps: int | None = 1000
+    epochs: int = 200
+    anneal: bool = True
+
+    learns_from_complete_data = True
+
+    def __post_init__(self) -> None:
+        if self.architecture not in ("temporal", "song2020"):
+            raise InputError(f"model.architecture={self.architecture} is unknown. Use temporal or song2020.")
+        if min(self.window, self.stride, self.batch_size) < 1:
+            raise InputError("model.window, model.stride and model.batch_size must each be 1 or more.")
+        if self.architecture == "temporal" and self.window % 16:
+            raise InputError(f"model.window={self.window} must be a multiple of 16.")
+
+    @abstractmethod
+    def build(self, channels: int) -> nn.Module: ...
+
+    @abstractmethod
+    def prepare(self, material: Material) -> tuple[Sequence[torch.optim.Optimizer], Step]:
+        """The optimisers, and the function that takes one training step."""
+
+    def impute(self, values: Tensor, observed: Tensor) -> Tensor:
+        """Standardised windows [batch, channels, frames], 0 where missing, to the network's estimate of them."""
+        return self.network(values, observed)
+
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
+        if not train or not validation:
+            raise InputError("This model needs training and validation subjects. Use a dataset that has both.")
+        seed = self.runtime.seed
+        incomplete = [corrupt(recording, corruption, seed) for recording in train]
+        self._set_up(Scaling.of(train if self.learns_from_complete_data else incomplete, self.centre_each_recording))
+
+        def windows(recordings: Sequence[Recording]) -> Windows:
+            return Windows(
+                [self.scaling.standardise(one)[0] for one in recordings], self.window, self.stride, self.device
+            )
+
+        same_sensor = torch.zeros(2 * [len(self.scaling.channels)], device=self.device)
+        for columns in train[0].groups.values():
+            same_sensor[np.ix_(columns, columns)] = 1
+        material = Material(
+            windows(train) if self.learns_from_complete_data else None,
+            windows(incomplete),
+            lambda values: remount(values, same_sensor, self.remounting),
+        )
+        epoch = math.ceil(material.incomplete.per_epoch / self.batch_size)
+        steps = self.epochs * epoch if self.steps is None else self.steps
+        optimisers, step = self.prepare(material)
+        validate = self._validator(validation, corruption)
+        self.log = loop.train(
+            Lesson(self.network, optimisers, step, validate, steps, self.batch_size, self.anneal), self.runtime
+        )
+        for row in self.log.history:
+            row["epoch"] = row["step"] / epoch
+
+    def _validator(self, validation: Sequence[Recording], corruption: Corruption) -> Callable[[], float]:
+        """RMSE over the hidden cells of the start of each validation recording, in physical units."""
+        frames = max(VALIDATION_FRAMES // len(validation), 256)
+        truths = [recording.with_values(recording.values[:frames]) for recording in validation]
+        cases = [(truth, corrupt(truth, corruption, self.runtime.seed)) for truth in truths]
+        if not any((truth.observed & ~gappy.observed).any() for truth, gappy in cases):
+            raise InputError("The mask hides nothing in the validation recordings. Use longer recordings.")
+
+        def validate() -> float:
+            errors = [
+                (self.restore(gappy).values - truth.values)[truth.observed & ~gappy.observed] for truth, gappy in cases
+            ]
+            return float(np.sqrt(np.mean(np.concatenate(errors) ** 2)))
+
+        return validate
+
+    def restore(self, recording: Recording) -> Restoration:
+        if not hasattr(self, "network"):
+            raise InputError("This model has no weights yet. Fit it, or load a trained run.")
+        standard, centre = self.scaling.standardise(recording)
+        with torch.no_grad(), seeded(self.runtime.seed):
+            estimate = crossfade(standard, self.window, max(self.window // 2, 1), self._impute_windows)
+        values, columns = recording.values.copy(), recording.columns(self.scaling.channels)
+        values[:, columns] = np.where(
+            np.isnan(standard), estimate * self.scaling.deviation + centre, values[:, columns]
+        )
+        if not np.isnan(np.delete(values, columns, axis=1)).any():
+            return Restoration(values)
+        others = Linear().restore(recording).values
+        others[:, columns] = values[:, columns]
+        return Restoration(others, notes=("channels that the model was not trained on were interpolated",))
+
+    def _impute_windows(self, windows: Floats) -> Floats:
+        values = torch.from_numpy(windows).to(self.device).mT
+        return self.impute(values.nan_to_num(), ~values.isnan()).mT.cpu().numpy()
+
+    def hidden_error(self, estimate: Tensor, truth: Tensor, hidden: Tensor) -> Tensor:
+        """Huber loss over the `hidden` cells, with channels weighted as they count in physical units."""
+        error = nn.functional.smooth_l1_loss(estimate * self.weights, truth * self.weights, reduction="none", beta=0.5)
+        return (error * hidden).sum() / hidden.sum().clamp(min=1)
+
+    def _set_up(self, scaling: Scaling) -> None:
+        self.scaling, self.device = scaling, resolve_device(self.runtime.device)
+        weights = scaling.deviation / scaling.deviation.mean()
+        self.weights = torch.tensor(weights[:, None], dtype=torch.float32, device=self.device)
+        with seeded(self.runtime.seed):
+            self.network = self.build(len(scaling.channels)).to(self.device)
+
+    def state(self) -> State:
+        scaling = self.scaling
+        return {
+            "channels": scaling.channels,
+            "mean": scaling.mean,
+            "deviation": scaling.deviation,
+            **weights_of(self.network),
+        }
+
+    def load_state(self, state: State) -> None:
+        self._set_up(Scaling(tuple(state["channels"]), state["mean"], state["deviation"], self.centre_each_recording))
+        load_weights(self.network, state)

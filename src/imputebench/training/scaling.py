@@ -1,0 +1,35 @@
+"""Standardised channels for the gap networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from imputebench.recording import Floats, Recording
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The training set's channels, and their means and deviations in physical units.
+
+    With `per_recording`, a channel is centred on its own recording's mean, which takes out most of what the
+    sensor's mounting adds through gravity.
+    """
+
+    channels: tuple[str, ...]
+    mean: Floats
+    deviation: Floats
+    per_recording: bool
+
+    @classmethod
+    def of(cls, recordings: Sequence[Recording], per_recording: bool) -> "Scaling":
+        channels = recordings[0].channels
+        pooled = np.ma.masked_invalid(np.concatenate([one.values[:, one.columns(channels)] for one in recordings]))
+        deviation = pooled.std(axis=0).filled(0)
+        return cls(channels, pooled.mean(axis=0).filled(0), np.where(deviation > 1e-9, deviation, 1), per_recording)
+
+    def standardise(self, recording: Recording) -> tuple[Floats, Floats]:
+        """[frames, channels] in the training set's order, NaN where missing, and the centre that was removed."""
+        values = recording.values[:, recording.columns(self.channels)]
+        centre = np.ma.masked_invalid(values).mean(axis=0).filled(self.mean) if self.per_recording else self.mean
+        return ((values - centre) / self.deviation).astype(np.float32), centre
