@@ -24,3 +24,10 @@ def real_data(examples):
     """The folder that holds hugadb, uci_dsa, cmu and edinburgh, unpacked."""
     subprocess.run(["bash", examples / "unpack", ROOT / "data"], check=True)
     return ROOT / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -1,0 +1,2 @@
+# At most about five minutes on two cores.
+name: standard

@@ -1,0 +1,2 @@
+# The theses' own numbers of epochs.
+name: thesis

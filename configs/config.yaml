@@ -1,0 +1,18 @@
+defaults:
+  - hydra_setup
+  - _self_
+  - data: simulated_walk
+  - mask: block
+  - representation: quaternion
+  - model: misgan
+  - budget: standard
+  - experiment: null
+
+mask_len: 32  # frames in a gap, for the block and blackout masks
+noise: 0.055  # each Euler angle moves by up to 180 x noise degrees
+noise_kind: uniform
+seed: 0
+device: auto
+out: outputs
+force: false
+score_train: false  # also score the training subjects, as Song's tables do

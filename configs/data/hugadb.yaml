@@ -1,0 +1,4 @@
+name: hugadb
+path: data/hugadb
+validation: ['10', '11']
+test: ['12', '13', '14']

@@ -1,0 +1,4 @@
+name: uci_dsa
+path: data/uci_dsa
+validation: ['4']
+test: ['5', '6', '7', '8']

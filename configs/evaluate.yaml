@@ -1,0 +1,16 @@
+# What is left null is taken from the run.
+defaults:
+  - hydra_setup
+  - _self_
+  - data: null
+  - mask: null
+
+run: null
+mask_len: null
+noise: null
+noise_kind: null
+seed: null
+device: auto
+out: outputs
+force: false
+score_train: false

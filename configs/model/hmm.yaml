@@ -1,0 +1,8 @@
+# The options are explained in docs/models.md.
+_target_: imputebench.models.hmm.Hmm
+history: 500
+most_states: ${budgeted:3,6,6}
+iterations: 10
+match_window: 1
+signed: false
+refit_after: 250

@@ -1,0 +1,2 @@
+_target_: imputebench.models.spline.Spline
+kind: natural  # or pchip, which never overshoots

@@ -1,0 +1,28 @@
+"""`imputebench evaluate`."""
+
+HELP = """\
+usage: imputebench evaluate [-m] run=RUN_DIR [KEY=VALUE ...]
+
+Score a finished run's weights on other data, masks or noise. The result is a run folder of its own.
+
+  run=             the folder of a finished run
+  data= data.path= mask= mask_len= noise= noise_kind= seed=
+                   as for `train`; what is not given is taken from the run
+  device= out= force= -m
+                   as for `train`
+
+examples:
+  imputebench evaluate run=outputs/cmu-rotation_dae-0123456789ab data=edinburgh
+  imputebench evaluate -m run=outputs/hugadb-misgan-0123456789ab mask_len=8,16"""
+
+
+def main(arguments: list[str]) -> int:
+    if {"-h", "--help"} & set(arguments):
+        print(HELP)
+        return 0
+    from imputebench.cli.launch import exit_status, launch
+    from imputebench.runs.jobs import evaluate_job
+
+    # Hydra does not know the run's data or mask, so it has to be told that their options may be new to it.
+    arguments = ["++" + one if one.startswith(("data.", "mask.")) else one for one in arguments]
+    return exit_status(launch(evaluate_job, "evaluate", arguments))

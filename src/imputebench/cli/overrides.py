@@ -1,0 +1,31 @@
+"""Making a command line fit Hydra's grammar, so that users need not know it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+PATH_KEYS = ("data.path", "out", "run")
+FLAGS_WITH_VALUE = ("--config-dir", "-cd", "--cfg", "-c", "--package", "-p")
+
+
+def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Flags, which Hydra wants first, and overrides, with their paths quoted."""
+    flags: list[str] = []
+    overrides = []
+    for previous, argument in zip(["", *arguments], arguments, strict=False):
+        (flags if argument.startswith("-") or previous in FLAGS_WITH_VALUE else overrides).append(argument)
+    return flags, [_quote_paths(override, is_sweep(flags)) for override in overrides]
+
+
+def is_sweep(flags: Sequence[str]) -> bool:
+    return "-m" in flags or "--multirun" in flags
+
+
+def _quote_paths(override: str, sweep: bool) -> str:
+    key, _, value = override.partition("=")
+    if key.lstrip("+") not in PATH_KEYS or value[:1] in ("'", '"', ""):
+        return override
+    several = sweep and key != "out" and not Path(value).expanduser().exists()
+    paths = [str(Path(path).expanduser()) for path in (value.split(",") if several else [value])]
+    return f"{key}=" + ",".join(QuotedString(path.replace("${", r"\${"), Quote.single).with_quotes() for path in paths)

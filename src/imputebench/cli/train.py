@@ -1,0 +1,47 @@
+"""`imputebench train`."""
+
+from imputebench.datasets.catalogue import SOURCES
+from imputebench.models.catalogue import MODELS
+
+HELP = f"""\
+usage: imputebench train [-m] [KEY=VALUE ...]
+
+Fit a model, score it on unseen subjects, and leave a run folder with a report and plots.
+The same command resumes a run that was stopped, and skips one that is done.
+
+  data=            {" ".join(SOURCES)}
+  data.path=       the dataset's folder (data/<dataset>)
+  model=           gaps:  {" ".join(MODELS["gaps"])}
+                   noise: {" ".join(MODELS["noise"])}
+  mask=            block sensor packets blackout
+  mask_len=        frames in a gap (32)
+  representation=  quaternion euler axis_angle matrix sixd expmap
+  noise=           rotation noise, as a share of 360 degrees (0.055)
+  noise_kind=      uniform gaussian correlated few_joints spikes missing
+  budget=          standard (5 min on two cores, at most), quick (30 s), thesis
+  experiment=      song2020 or delacruz2020: a thesis's own settings
+  seed=            (0)
+  device=          auto cpu cuda cuda:N
+  out=             the folder that run folders are made in (outputs)
+  force=true       redo a run that is done
+  score_train=true score the training subjects too
+
+  -m               sweep over comma-separated values; add hydra/launcher=joblib to use every core
+  --cfg job        print every setting, the model's own included, and stop
+  --config-dir DIR a folder with your own model/<name>.yaml
+
+The defaults are data=simulated_walk model=misgan, and the first value of each other list.
+
+examples:
+  imputebench train data=hugadb model=misgan mask_len=32
+  imputebench train -m model=mean,hmm,conv_ae mask_len=8,16,32 seed=0,1,2"""
+
+
+def main(arguments: list[str]) -> int:
+    if {"-h", "--help"} & set(arguments):
+        print(HELP)
+        return 0
+    from imputebench.cli.launch import exit_status, launch
+    from imputebench.runs.jobs import train_job
+
+    return exit_status(launch(train_job, "config", arguments))

@@ -1,0 +1,107 @@
+"""From a resolved config to the dataset, corruption and model that it names."""
+
+import dataclasses
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from imputebench.corruptions.base import Corruption
+from imputebench.corruptions.gaps import MASKS, Block
+from imputebench.corruptions.noise import RotationNoise
+from imputebench.datasets.catalogue import SOURCES, load_dataset
+from imputebench.datasets.dataset import Dataset
+from imputebench.errors import InputError
+from imputebench.models.base import Model
+from imputebench.models.catalogue import MODELS
+from imputebench.models.storage import load_model, model_class
+from imputebench.training.runtime import Runtime
+
+Config = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A config that has been checked. `model` is already fitted if the config names a `run`."""
+
+    config: Config
+    dataset: Dataset
+    corruption: Corruption
+    model: Model
+
+
+def plan_run(config: Config) -> Plan:
+    """Refuse bad input here, before anything is trained or written."""
+    if type(config["seed"]) is not int or not 0 <= config["seed"] < 2**32:
+        raise InputError(f"seed={config['seed']} must be a whole number from 0 to {2**32 - 1}.")
+    device = str(config["device"])
+    if device not in ("auto", "cpu"):
+        from imputebench.training.device import resolve_device
+
+        resolve_device(device)
+    if config.get("run"):
+        model = load_model(config["run"], device)
+    else:
+        options = dict(config["model"])
+        model = _build(model_class(options.pop("_target_", "")), options, "model")
+        model.using(Runtime(config["seed"], device))
+    data = config["data"]["name"]
+    if data in SOURCES and model.task not in SOURCES[data].tasks:
+        datasets = [name for name, source in SOURCES.items() if model.task in source.tasks]
+        raise InputError(
+            f"model={config['model_name']} works on {model.task}, which data={data} does not offer. "
+            f"Use data={'|'.join(datasets)}, or model={'|'.join(MODELS[SOURCES[data].tasks[0]])}."
+        )
+    corruption = _corruption(config) if model.task == "gaps" else _noise(config)
+    dataset = _dataset(json.dumps(config["data"]), model.task, not config.get("run"), config["started"])
+    return Plan(config, dataset, corruption, model)
+
+
+def _corruption(config: Config) -> Corruption:
+    options = dict(config["mask"])
+    mask = MASKS[options.pop("name")]
+    if issubclass(mask, Block):
+        options["length"] = config["mask_len"]
+    return _build(mask, options, "mask")
+
+
+def _noise(config: Config) -> Corruption:
+    if type(config["noise"]) not in (int, float):
+        raise InputError(f"noise={config['noise']} must be a number, such as 0.055.")
+    return RotationNoise(float(config["noise"]), config["noise_kind"])
+
+
+def _build(kind: Callable[..., Any], options: Mapping[str, Any], group: str) -> Any:
+    """Call `kind`, once each option is known to it and is of the same sort as its default."""
+    parameters = inspect.signature(kind).parameters
+    for name, value in options.items():
+        if name not in parameters:
+            raise InputError(f"{group}.{name} is unknown. The options are: {', '.join(parameters) or 'none'}.")
+        default = parameters[name].default
+        allowed = {bool: (bool,), int: (int,), float: (int, float)}.get(type(default))
+        optional = value is None and "None" in str(parameters[name].annotation)
+        if allowed and type(value) not in allowed and not optional and name != "length":
+            raise InputError(f"{group}.{name}={value} must be of the same kind as its default, {default}.")
+    return kind(**options)
+
+
+@lru_cache(maxsize=1)
+def _dataset(options: str, task: Any, with_training: bool, started: int) -> Dataset:
+    """Loaded once for all the jobs of a command, which share `started`."""
+    return load_dataset(task=task, with_training=with_training, **json.loads(options))
+
+
+def describe_corruption(corruption: Any) -> dict[str, Any]:
+    return {"class": type(corruption).__name__, **dataclasses.asdict(corruption)}
+
+
+def with_absolute_paths(config: Config) -> Config:
+    """So that a saved config still finds its data from another folder."""
+    config = config | {"data": dict(config["data"])}
+    for holder, key in ((config["data"], "path"), (config, "run"), (config, "out")):
+        if holder.get(key) is not None:
+            holder[key] = str(Path(str(holder[key])).expanduser().absolute())
+    return config

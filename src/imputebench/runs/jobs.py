@@ -1,0 +1,77 @@
+"""The functions that Hydra calls, in this process or in a launcher's worker."""
+
+import math
+from pathlib import Path
+from typing import Any, cast
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+
+import imputebench
+from imputebench.errors import InputError, ModelError
+from imputebench.reporting.measures import LEAD, damage_label, level_label
+from imputebench.reporting.run_files import CONFIG, Metrics, read_metrics
+from imputebench.reporting.run_report import run_table
+from imputebench.runs.config import Config
+from imputebench.runs.execute import execute
+
+_PACKAGE = Path(imputebench.__file__).parent
+# A wheel holds the configs; a checkout keeps them at its top.
+CONFIGS = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parents[1] / "configs"
+POINTER = "run.txt"
+
+
+def _budgeted(quick: Any, standard: Any, thesis: Any, *, _root_: DictConfig) -> Any:
+    return {"quick": quick, "standard": standard, "thesis": thesis}[_root_.budget.name]
+
+
+OmegaConf.register_new_resolver("budgeted", _budgeted, replace=True)
+
+
+def train_job(composed: DictConfig) -> float:
+    """Returns the validation score, DTW or geodesic error, for Hydra's sweepers to minimise."""
+    choices = HydraConfig.get().runtime.choices
+    return _run(_plain(composed) | {"model_name": choices["model"], "experiment": choices["experiment"]})
+
+
+def evaluate_job(composed: DictConfig) -> float:
+    asked = _plain(composed)
+    if asked["run"] is None:
+        raise InputError("evaluate needs run=RUN_DIR, the folder of a finished run.")
+    folder = Path(asked["run"])
+    run = read_metrics(folder)
+    if run["status"] != "ok":
+        raise InputError(f"{folder} is a failed run and has no weights. Name a finished one.")
+    config = _plain(OmegaConf.load(folder / CONFIG))
+    for key, value in asked.items():
+        if isinstance(value, dict) and "name" not in value:
+            config[key] |= value
+        elif value is not None:
+            config[key] = value
+    return _run(config | {"trained_on": run["trained_on"] or _training_of(run), "training_hash": run["training_hash"]})
+
+
+def _training_of(run: Metrics) -> str:
+    return " ".join(filter(None, [run["data"], damage_label(run), level_label(run)]))
+
+
+def _plain(config: Any) -> Config:
+    return cast(Config, OmegaConf.to_container(config, resolve=True))
+
+
+def _run(config: Config) -> float:
+    hydra = HydraConfig.get()
+    in_sweep = hydra.mode == RunMode.MULTIRUN
+    # Bars from several workers would write over each other.
+    folder = execute(
+        config, in_sweep=in_sweep, progress=not in_sweep or hydra.launcher._target_.endswith("BasicLauncher")
+    )
+    run = read_metrics(folder)
+    if in_sweep:
+        Path(hydra.runtime.output_dir, POINTER).write_text(str(folder), encoding="utf-8")
+    elif run["status"] == "ok":
+        print(f"\n{run_table(run)}\n\nReport and plots: {folder}")
+    else:
+        raise ModelError(f"{run['error']}\nThe failed run and its log are in {folder}")
+    return float(run.get("validation", {}).get(LEAD[run["task"]], math.inf))
