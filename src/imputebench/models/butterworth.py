@@ -13,13 +13,12 @@ from imputebench.corruptions.base import Corruption, corrupt
 from imputebench.errors import InputError
 from imputebench.models.base import Model, State
 from imputebench.motion import rotations
-from imputebench.motion.poses import Joints, complete, joints_of
+from imputebench.motion.poses import USUAL_RATE, Joints, complete, joints_of
 from imputebench.motion.representations import REPRESENTATIONS
 from imputebench.recording import Floats, Recording, Restoration, Task
 
 MATRIX = REPRESENTATIONS["matrix"]
 UNTUNED = 6.0  # Hz, the customary cut-off for gait
-ASSUMED_RATE = 120.0
 TUNING_CLIPS, TUNING_FRAMES = 20, 600
 
 
@@ -41,9 +40,7 @@ class Butterworth(Model):
     def fit_uses_corruption(self) -> bool:
         return self.cutoff is None
 
-    def fit(
-        self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption
-    ) -> None:
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         if self.cutoff is None and (clips := [*train, *validation]):
             picks = np.unique(np.linspace(0, len(clips) - 1, TUNING_CLIPS).round().astype(int))
             excerpts = [clips[pick].with_values(clips[pick].values[:TUNING_FRAMES]) for pick in picks]
@@ -52,9 +49,9 @@ class Butterworth(Model):
 
     def restore(self, recording: Recording) -> Restoration:
         joints, values = joints_of(recording), complete(recording)
-        cutoff, rate = self.cutoff or self.tuned, recording.rate or ASSUMED_RATE
+        cutoff, rate = self.cutoff or self.tuned, recording.rate or USUAL_RATE
         smooth = _low_pass(_matrices(joints, values), cutoff / rate, self.order)
-        assumption = "" if recording.rate else f", taking the rate to be {ASSUMED_RATE:g} Hz"
+        assumption = "" if recording.rate else f", taking the rate to be {USUAL_RATE:g} Hz"
         return Restoration(joints.put(values, smooth), notes=(f"Cut-off {cutoff:.3g} Hz{assumption}.",))
 
     def state(self) -> State:
@@ -69,7 +66,7 @@ def best_cutoff(clean: Sequence[Recording], noisy: Sequence[Recording], order: i
     cases = []
     for truth, given in zip(clean, noisy, strict=True):
         joints = joints_of(truth)
-        rate = truth.rate or ASSUMED_RATE
+        rate = truth.rate or USUAL_RATE
         cases.append((joints.quaternions(complete(truth)), _matrices(joints, complete(given)), rate))
 
     def error(logarithm: float) -> float:

@@ -28,9 +28,7 @@ def read_accelerometers(recording: Recording, cutoff: float = 20.0) -> Recording
     """
     skeleton = skeleton_of(recording)
     if recording.rate is None or skeleton.metres is None or len(recording) < 16:
-        raise InputError(
-            f"{recording.name}: accelerations need a frame rate, a unit of length and 16 frames or more."
-        )
+        raise InputError(f"{recording.name}: accelerations need a frame rate, a unit of length and 16 frames or more.")
     if not 0 < cutoff < recording.rate / 2:
         raise InputError(f"data.cutoff={cutoff} must lie between 0 and {recording.rate / 2:g} Hz.")
     carriers, ends, offsets = zip(*MOUNTS.values(), strict=True)

@@ -112,9 +112,7 @@ def _travel(skeleton: Skeleton, values: Floats) -> Floats:
     velocity = np.gradient(feet, axis=0)
     support = np.exp(-(soles - soles.min(axis=1, keepdims=True)) / 1.5 - 4 * velocity[..., 2])
     support /= support.sum(axis=1, keepdims=True)
-    path = -np.cumsum(
-        gaussian_filter1d(np.einsum("tf,tfa->ta", support, velocity), 0.09 * RATE, axis=0), axis=0
-    )
+    path = -np.cumsum(gaussian_filter1d(np.einsum("tf,tfa->ta", support, velocity), 0.09 * RATE, axis=0), axis=0)
     path[:, 1] = -gaussian_filter1d(soles.min(axis=1), 0.05 * RATE)
     return path
 

@@ -10,6 +10,8 @@ from imputebench.motion import rotations
 from imputebench.motion.skeleton import Skeleton, angles_to_quaternions, quaternions_to_angles
 from imputebench.recording import Floats, Indices, Recording
 
+USUAL_RATE = 120.0  # stands in where a clip has no rate
+
 # The 21 joints of de la Cruz (2020), out of CMU's 31.
 THESIS_JOINTS = (
     "Hips",

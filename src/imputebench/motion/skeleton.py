@@ -41,6 +41,14 @@ class Skeleton:
         """Each joint's axes of rotation, such as "ZYX"; shorter if it has fewer than three."""
         return tuple("".join(name[0] for name in own if name.endswith("rotation")) for own in self.channels)
 
+    @cached_property
+    def unit(self) -> float:
+        """Metres in a unit. Where that is not known, the figure at rest is taken to span 1.7 m."""
+        rest = np.zeros_like(self.offsets, dtype=float)
+        for joint, parent in enumerate(self.parents):
+            rest[joint] = rest[parent] + self.offsets[joint] if parent >= 0 else 0
+        return self.metres or 1.7 / (float(np.ptp(rest, axis=0).max()) or 1.7)
+
     def rotation_columns(self, joints: Sequence[int]) -> Indices:
         """[joints, 3] for joints that have three rotation channels."""
         found = [[self.columns[joint][f"{axis}rotation"] for axis in self.orders[joint]] for joint in joints]
@@ -93,9 +101,7 @@ def quaternions_to_angles(quaternions: Floats, orders: Sequence[str], near: Floa
     """The inverse of `angles_to_quaternions` that is closest to the angles `near`."""
     angles = np.empty(near.shape)
     for order, joints in _by_order(orders):
-        angles[..., joints, :] = rotations.quaternion_to_euler(
-            quaternions[..., joints, :], order, near[..., joints, :]
-        )
+        angles[..., joints, :] = rotations.quaternion_to_euler(quaternions[..., joints, :], order, near[..., joints, :])
     return angles
 
 

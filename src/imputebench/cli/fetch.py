@@ -1,0 +1,22 @@
+"""`imputebench fetch`."""
+
+import argparse
+
+DATASETS = "hugadb, uci_dsa, cmu, edinburgh, cmu_imu, edinburgh_imu, or delacruz_clips (those of Table 5.3)"
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "imputebench fetch",
+        description="Download a public dataset. Files that are already there and intact are kept.",
+    )
+    parser.add_argument("dataset", metavar="DATASET", help=DATASETS)
+    parser.add_argument("-o", "--out", metavar="DIR", help="the dataset's folder (default: data/DATASET)")
+    parser.add_argument("--mirror", metavar="URL", help="another address with the same files")
+    options = parser.parse_args(arguments)
+
+    from imputebench.datasets.fetch import SAME_FILES, SOURCES, fetch
+
+    folder = fetch(options.dataset, options.out, options.mirror)
+    print(f"{options.dataset} is in {folder}. {SOURCES[SAME_FILES.get(options.dataset, options.dataset)].terms}")
+    return 0

@@ -1,0 +1,53 @@
+"""Three smooth coordinates for each joint, in degrees, so that its rotation can be filtered as plain numbers."""
+
+import numpy as np
+
+from imputebench.motion import rotations
+from imputebench.motion.representations import REPRESENTATIONS, Orders
+from imputebench.motion.skeleton import angles_to_quaternions
+from imputebench.recording import Floats
+
+NEAR_LOCK = 72.0  # degrees of the middle Euler angle
+SPAN = 9  # frames
+
+
+class Chart:
+    """`coordinates` [frames, joints, 3] for complete Euler angles of that shape.
+
+    A joint that keeps clear of gimbal lock has its own Euler angles, unwrapped: noise that is bounded on each
+    channel stays so. Any other joint is measured from a smooth path that follows it, and that path is unrolled
+    onto a plane. This has no singularity, however far the joint turns.
+    """
+
+    def __init__(self, angles: Floats, orders: Orders) -> None:
+        self.orders = orders
+        radians = np.radians(angles, dtype=np.float32)
+        centre = np.degrees(np.arctan2(moving_mean(np.sin(radians)), moving_mean(np.cos(radians))))
+        self.unrolled = np.flatnonzero((np.abs(centre[..., 1]) > NEAR_LOCK).any(axis=0))
+        centre[1:] -= 360 * np.cumsum(np.rint(np.diff(centre, axis=0) / 360), axis=0)
+        self.coordinates = centre + rotations.wrap(angles - centre)
+        if len(self.unrolled):
+            own, near_lock = [orders[joint] for joint in self.unrolled], angles[:, self.unrolled]
+            matrix = REPRESENTATIONS["matrix"]
+            self.path = matrix.decode(moving_mean(matrix.encode(near_lock, own)), own)
+            before = np.concatenate([self.path[:1], self.path[:-1]])
+            self.track = np.cumsum(rotations.turn(before, self.path), axis=0)
+            aside = rotations.turn(self.path, angles_to_quaternions(near_lock, own))
+            self.coordinates[:, self.unrolled] = self.track + aside
+
+    def quaternions(self, coordinates: Floats) -> Floats:
+        """[frames, joints, 4] at other coordinates, such as the filtered ones."""
+        quaternions = angles_to_quaternions(coordinates, self.orders)
+        if len(self.unrolled):
+            aside = rotations.rotvec_to_quaternion(coordinates[:, self.unrolled] - self.track)
+            quaternions[:, self.unrolled] = rotations.multiply(self.path, aside)
+        return quaternions
+
+
+def moving_mean(values: Floats) -> Floats:
+    """The mean of `SPAN` frames about each frame."""
+    padded = values[np.clip(np.arange(-(SPAN // 2), len(values) + SPAN // 2), 0, len(values) - 1)]
+    total = padded[: len(values)].copy()
+    for shift in range(1, SPAN):
+        total += padded[shift : shift + len(values)]
+    return total / SPAN

@@ -1,0 +1,106 @@
+"""Cleaning a BVH take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from imputebench.errors import InputError, ModelError
+from imputebench.formats.bvh import parse_bvh
+from imputebench.models.base import Model
+from imputebench.motion import rotations
+from imputebench.motion.poses import USUAL_RATE, complete, joints_of, rotating_joints, set_aside_t_pose
+from imputebench.recording import Recording
+from imputebench.repair.motion_diagnosis import find_faults
+from imputebench.reporting.motion_plots import plot_angles
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaning:
+    """`write_bvh(cleaning.after, path)` saves the result, with the hierarchy and any T-pose as they were.
+
+    `joints` has a row for each joint that rotates, the most changed first: `joint`, `noise_deg` (estimated),
+    `spikes` (found), `filled_frames`, `mean_change_deg` and `largest_change_deg`.
+    """
+
+    before: Recording
+    after: Recording
+    joints: pd.DataFrame
+    method: str
+    strength: float
+    notes: tuple[str, ...]
+
+    def figure(self, count: int = 3, seconds: float = 3) -> Figure | None:
+        """The most changed joints before and after, around the largest change. None if no joint rotates."""
+        names = list(self.joints.joint[:count])
+        if not names:
+            return None
+        columns = joints_of(self.before, names).columns
+        change = np.abs(rotations.wrap(self.after.values - self.before.values))[:, columns].sum(axis=(1, 2))
+        shown = min(max(round(seconds * (self.before.rate or USUAL_RATE)), 2), len(change))
+        first = np.clip(change.argmax() - shown // 2, 0, len(change) - shown)
+        return plot_angles({"noisy": self.before, "restored": self.after}, names, first + np.arange(shown))
+
+    def methods_paragraph(self) -> str:
+        changed = self.joints[self.joints.largest_change_deg > 1e-4]
+        filled = int((~self.before.observed).any(axis=1).sum())
+        return (
+            f"Joint rotations ({len(self.before)} frames"
+            + (f" at {self.before.rate:g} Hz" if self.before.rate else "")
+            + f") were cleaned with imputebench's {self.method} at strength {self.strength:g}. It changed "
+            f"{len(changed)} of {len(self.joints)} joints, by {changed.mean_change_deg.sum() / max(len(changed), 1):.2f}° "
+            f"on average, and filled {filled} frame(s) with missing values. Observed positions were left as recorded."
+        )
+
+
+def clean_bvh(
+    path: str | Path, model: Model | None = None, *, strength: float = 1.0, joints: Sequence[str] | None = None
+) -> Cleaning:
+    """Clean the named joints, by default all but the root, with `model` or else the shipped `blind_denoiser`.
+
+    `strength` is how far each observed rotation moves towards the model's, from 0 to 1. Whatever is missing is
+    filled in every joint.
+    """
+    if not 0 <= strength <= 1:
+        raise InputError(f"A strength of {strength} is out of range. Give 0 (no change) to 1 (full).")
+    recording, warnings = parse_bvh(path)
+    before = set_aside_t_pose(recording)
+    chosen, every = joints_of(before, joints), rotating_joints(before)
+    if model is None:
+        from imputebench.models.blind_denoiser import BlindDenoiser  # torch is slow to import
+
+        # The other joints are evidence about the chosen ones, so the model sees them all.
+        model = BlindDenoiser(joints=list(dict.fromkeys(joints_of(before).names + chosen.names)))
+    if model.task != "noise":
+        raise InputError(f"{path} is a BVH take, but {type(model).__name__} fills sensor gaps. Use blind_denoiser.")
+    restoration = model.restore(before.with_values(before.values.copy()))
+    if not np.isfinite(restoration.values).all():
+        raise ModelError(f"{type(model).__name__} returned values that are not finite. Use another model.")
+
+    values = complete(before)
+    start = chosen.quaternions(values)
+    shares = np.where(before.observed[:, chosen.columns].all(axis=-1, keepdims=True), strength, 1)
+    turns = shares * rotations.turn(start, chosen.quaternions(restoration.values))
+    cleaned = chosen.put(values, rotations.multiply(start, rotations.rotvec_to_quaternion(turns)))
+    # A joint that never moves, such as an unused finger, has no noise to lose.
+    still = np.ptp(values[:, chosen.columns], axis=0).max(axis=-1, initial=0) == 0
+    cleaned[:, chosen.columns[still]] = values[:, chosen.columns[still]]
+
+    faults = find_faults(before)
+    change = rotations.geodesic(every.quaternions(values), every.quaternions(cleaned))
+    table = {
+        "joint": every.names,
+        "noise_deg": faults.noise,
+        "spikes": faults.spikes.sum(axis=0),
+        "filled_frames": (~before.observed[:, every.columns]).any(axis=-1).sum(axis=0),
+        "mean_change_deg": change.mean(axis=0),
+        "largest_change_deg": change.max(axis=0),
+    }
+    ranked = pd.DataFrame(table).sort_values("mean_change_deg", ascending=False, kind="stable", ignore_index=True)
+    if len(before) < len(recording):
+        warnings.append("The leading T-pose was kept as it is.")
+    method = type(model).__module__.rpartition(".")[2]
+    return Cleaning(before, before.with_values(cleaned), ranked, method, strength, (*warnings, *restoration.notes))
