@@ -1,7 +1,7 @@
 """The usual remedy for noisy motion capture: a zero-phase low-pass filter, here on rotation matrices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
@@ -19,7 +19,7 @@ from imputebench.recording import Floats, Recording, Restoration, Task
 
 MATRIX = REPRESENTATIONS["matrix"]
 UNTUNED = 6.0  # Hz, the customary cut-off for gait
-TUNING_CLIPS, TUNING_FRAMES = 20, 600
+TUNING_PIECES, TUNING_FRAMES = 36, 400
 
 
 @dataclass
@@ -42,8 +42,7 @@ class Butterworth(Model):
 
     def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         if self.cutoff is None and (clips := [*train, *validation]):
-            picks = np.unique(np.linspace(0, len(clips) - 1, TUNING_CLIPS).round().astype(int))
-            excerpts = [clips[pick].with_values(clips[pick].values[:TUNING_FRAMES]) for pick in picks]
+            excerpts = _excerpts(clips)
             noisy = [corrupt(excerpt, corruption, self.runtime.seed) for excerpt in excerpts]
             self.tuned = best_cutoff(excerpts, noisy, self.order)
 
@@ -78,6 +77,16 @@ def best_cutoff(clean: Sequence[Recording], noisy: Sequence[Recording], order: i
     nyquist = max(rate for _, _, rate in cases) / 2
     best = minimize_scalar(error, bounds=np.log([nyquist / 200, nyquist]), options={"xatol": 0.04})
     return float(np.exp(best.x)) if best.fun < error(np.log(2 * nyquist)) else nyquist
+
+
+def _excerpts(clips: Sequence[Recording]) -> list[Recording]:
+    """Pieces spread evenly over all the frames, since every frame counts alike in a score."""
+    pieces = [(clip, start) for clip in clips for start in range(0, len(clip), TUNING_FRAMES)]
+    picks = np.unique(np.linspace(0, len(pieces) - 1, TUNING_PIECES).round().astype(int))
+    return [
+        replace(clip, values=clip.values[start : start + TUNING_FRAMES], name=f"{clip.name}@{start}")
+        for clip, start in (pieces[pick] for pick in picks)
+    ]
 
 
 def _matrices(joints: Joints, values: Floats) -> Floats:

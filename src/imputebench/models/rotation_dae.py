@@ -35,7 +35,7 @@ SCALING_WINDOWS, VALIDATION_WINDOWS = 128, 32
 
 
 @dataclass
-class RotationDAE(Model):
+class RotationDae(Model):
     """The root is shown to the network as unrotated, and is restored from the input.
 
     `inputs` is what training starts from: `clean` windows as in the thesis, the run's own corruption (`matched`),
