@@ -12,9 +12,7 @@ from imputebench.formats.mvnx import write_mvnx
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--gait", choices=("walk", "jog"), default="walk")
     options = parser.parse_args()

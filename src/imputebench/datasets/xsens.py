@@ -35,9 +35,7 @@ def load_xsens(
     if not sensors or len(set(map(folded, sensors))) < len(sensors):
         raise InputError("data.sensors must name each sensor once, as in data.sensors=[Pelvis,LeftFoot].")
     if acceleration not in ("auto", *ACCELERATIONS):
-        raise InputError(
-            f"data.acceleration={acceleration} is unknown. Use auto, {', '.join(ACCELERATIONS)}."
-        )
+        raise InputError(f"data.acceleration={acceleration} is unknown. Use auto, {', '.join(ACCELERATIONS)}.")
     wanted = [ACCELERATIONS[acceleration]] if acceleration in ACCELERATIONS else list(ACCELERATIONS.values())
 
     recordings, kinds, simulated = [], {}, False
@@ -65,9 +63,7 @@ def load_xsens(
     return split_by_subject("xsens", recordings, validation, test, simulated=simulated, notes=notes)
 
 
-def _accelerations(
-    trial: Trial, folder: Path, sensors: list[str], wanted: list[str]
-) -> tuple[Recording, str]:
+def _accelerations(trial: Trial, folder: Path, sensors: list[str], wanted: list[str]) -> tuple[Recording, str]:
     for source in trial.sources:
         if source.cut_off:
             raise InputError(f"{source.path} is cut off in its last row. Copy it again, or remove that row.")
@@ -102,6 +98,4 @@ def _accelerations(
     first = trial.sources[0].path.relative_to(folder)
     titled = mvn.titled(first.stem)
     subject = first.parts[0] if len(first.parts) > 1 else titled[0] if titled and titled[0] else first.stem
-    return Recording.from_sensors(
-        values, sensors, name=first.as_posix(), subject=subject, rate=trial.rate
-    ), kind
+    return Recording.from_sensors(values, sensors, name=first.as_posix(), subject=subject, rate=trial.rate), kind

@@ -23,16 +23,13 @@ _QUANTITIES = {
     "velocity increment": _words(r"dv|vel[\W_]*inc"),
     "orientation increment": _words(r"dq|ori[\W_]*inc"),
     "acceleration": _words(r"acc(?:el\w*?)?"),
-    "angular velocity": _words(
-        r"gyr\w*?|ang(?:ular)?[\W_]*(?:vel(?:ocity)?|rate|speed)|rotation[\W_]*rate|omega"
-    ),
+    "angular velocity": _words(r"gyr\w*?|ang(?:ular)?[\W_]*(?:vel(?:ocity)?|rate|speed)|rotation[\W_]*rate|omega"),
     "magnetic field": _words(r"mag(?:net\w*?)?(?:[\W_]*field)?"),
-    "orientation": _words(
-        r"quat\w*?|euler(?:[\W_]*angles?)?|ori(?:ent\w*?)?|rot(?:ation)?|mat(?:rix)?|attitude"
-    ),
+    "orientation": _words(r"quat\w*?|euler(?:[\W_]*angles?)?|ori(?:ent\w*?)?|rot(?:ation)?|mat(?:rix)?|attitude"),
     "velocity": _words(r"vel(?:ocity)?"),
     "position": _words(r"pos(?:ition)?|latitude|longitude|altitude"),
 }
+_ANGLE_UNITS = {"deg": "deg", "degree": "deg", "degrees": "deg", "°": "deg", "rad": "rad", "radians": "rad"}
 _INITIALS = {"a": "acceleration", "g": "angular velocity", "m": "magnetic field", "q": "orientation"}
 _INITIAL = _words(r"[agmq](?=\d*$)|^[agmq]")
 _AXES = [
@@ -44,9 +41,7 @@ _AXES = [
     _words(r"([enud])$"),
     re.compile(r"(?<!\d)([0-4])\]?$"),
 ]
-_UNIT = re.compile(
-    r"\s*[(\[]([^()\[\]]*[^\d()\[\]][^()\[\]]*)[)\]]\s*$|[_ ](deg|rad|dps|mps2|ms2|m/s\S*)$", re.I
-)
+_UNIT = re.compile(r"\s*[(\[]([^()\[\]]*[^\d()\[\]][^()\[\]]*)[)\]]\s*$|[_ ](deg|rad|dps|mps2|ms2|m/s\S*)$", re.I)
 _COUNTER = re.compile(
     r"(packet|frame|sample|seq|sequence|row)s?(count(er)?|num(ber)?|no|nr|id|index|idx)?|count(er)?|index|idx|unnamed0"
 )
@@ -57,7 +52,7 @@ _TIME = re.compile(
 )
 _FLAG = _words(
     r"status|flags?|labels?|act|activity|class|id|subject|participant|trial|events?|trigger|trig\W*in|contacts?|"
-    r"annotation|valid|utc|year|month|day|hour|minute|second|rssi|battery|sync|comments?|notes?|condition|clip"
+    r"annotation|valid|date|datum|year|month|day|hour|minute|second|rssi|battery|sync|comments?|notes?|condition|clip"
 )
 
 
@@ -77,21 +72,8 @@ def is_time(name: str) -> bool:
 def tick_seconds(name: str, readings: Floats) -> float | None:
     """The seconds in one unit of a time column, if its name or its size settles that."""
     match = _TIME.fullmatch(folded(name))
-    if (
-        match
-        and (unit := match["unit"])
-        and not folded(name).endswith(("times", "stamps"))
-        and folded(name) != "ts"
-    ):
-        return (
-            1.0
-            if unit[0] == "s"
-            else 1e-9
-            if unit[0] == "n"
-            else 1e-3
-            if unit[:3] in ("ms", "mse", "mil")
-            else 1e-6
-        )
+    if match and (unit := match["unit"]) and not folded(name).endswith(("times", "stamps")) and folded(name) != "ts":
+        return 1.0 if unit[0] == "s" else 1e-9 if unit[0] == "n" else 1e-3 if unit[:3] in ("ms", "mse", "mil") else 1e-6
     if _UNIT.search(name) and not match:
         return None
     start, steps = np.nanmin(readings), np.diff(readings)
@@ -101,16 +83,23 @@ def tick_seconds(name: str, readings: Floats) -> float | None:
     return 1.0 if ((steps > 0) & (steps < 0.5)).any() else None
 
 
+def is_label(name: str) -> bool:
+    """Whether a name says that its column holds labels, states or parts of a date."""
+    return not _is_measure(name) and bool(_FLAG.search(_marked(name)) or re.search("status|^utc", name, re.I))
+
+
 def is_flag(name: str, values: Floats) -> bool:
-    """Whether a column holds labels or states: by its name, or by whole numbers that seldom change."""
-    name = _marked(name)
-    if any(pattern.search(name) for pattern in (*_QUANTITIES.values(), *_AXES[1:4])):
-        return False
+    """Whether a column of numbers holds labels or states: by its name, or by whole numbers that seldom change."""
     seen = values[~np.isnan(values)]
     whole = bool((seen == np.rint(seen)).all())
-    if _FLAG.search(name) or re.search(r"status|^utc", name, re.I):
-        return whole or bool(re.search(r"second|utc", name, re.I))
-    return whole and len(seen) >= 20 and (np.mean(np.diff(seen) != 0) < 0.1 or np.ptp(seen) <= 1)
+    steady = len(seen) >= 20 and bool(np.mean(np.diff(seen) != 0) < 0.1 or np.ptp(seen) <= 1)
+    if is_label(name):
+        return whole or steady or bool(re.search("second|utc", name, re.I))
+    return whole and steady and not _is_measure(name)
+
+
+def _is_measure(name: str) -> bool:
+    return any(pattern.search(_marked(name)) for pattern in (*_QUANTITIES.values(), *_AXES[1:4]))
 
 
 def find_signals(names: Sequence[str], rows: Floats, measured: Sequence[int], sensor: str) -> list[Signal]:
@@ -133,9 +122,7 @@ def find_signals(names: Sequence[str], rows: Floats, measured: Sequence[int], se
                 signals.append(signal)
                 free = [column for column in free if column not in signal.columns]
     while free:
-        signals.append(
-            _unnamed_rotation(free, names, sample) or _single(free[0], names[free[0]], rows, sensor)
-        )
+        signals.append(_unnamed_rotation(free, names, sample) or _single(free[0], names[free[0]], rows, sensor))
         free = free[len(signals[-1].columns) :]
     return sorted(signals, key=lambda signal: min(signal.columns))
 
@@ -144,9 +131,7 @@ def rotation_kind(values: Floats, tolerance: float) -> Kind | None:
     """Whether the rows of [rows, 4 or 9] are unit quaternions or rotation matrices."""
     values = values[~np.isnan(values).any(axis=1) & values.any(axis=1)]
     if len(values) and values.shape[1] == 4:
-        return (
-            "quaternion" if np.quantile(np.abs(np.linalg.norm(values, axis=1) - 1), 0.9) < tolerance else None
-        )
+        return "quaternion" if np.quantile(np.abs(np.linalg.norm(values, axis=1) - 1), 0.9) < tolerance else None
     if len(values) and values.shape[1] == 9:
         matrices = values.reshape(-1, 3, 3)
         off = np.abs(matrices @ matrices.mT - np.eye(3)).max(axis=(1, 2)) + (np.linalg.det(matrices) < 0)
@@ -189,9 +174,7 @@ def _grouped(
     if named in ("rollpitchyaw", "xyz") and quantity in ("orientation", UNNAMED if "yaw" in axes else ""):
         unit = _angle_unit(unit, rows[:, columns])
         if not _words("rates?|speed|vel").search(stem):
-            return Signal(
-                sensor, "orientation", unit, columns, "euler" if unit in ("deg", "rad") else "vector"
-            )
+            return Signal(sensor, "orientation", unit, columns, "euler" if unit in ("deg", "rad") else "vector")
     if named in ("xyz", "xy", "xz", "yz", "rollpitchyaw") or (
         quantity != UNNAMED and named in ("enu", "den", "123", "012")
     ):
@@ -202,13 +185,7 @@ def _grouped(
 def _angle_unit(stated: str, angles: Floats) -> str:
     """Small angles that never wrap could be in either unit, and need none to be filled."""
     if stated:
-        return (
-            "deg"
-            if stated.lower() in ("deg", "degree", "degrees", "°")
-            else "rad"
-            if stated.lower() in ("rad", "radians")
-            else stated
-        )
+        return _ANGLE_UNITS.get(stated.lower(), stated)
     if (np.abs(angles) > 2 * np.pi + 0.01).any():
         return "deg" if not (np.abs(angles) > 7200).any() else ""
     return "rad" if any((np.abs(np.diff(a[~np.isnan(a)])) > 4).any() for a in angles.T) else ""
@@ -226,11 +203,8 @@ def _single(column: int, name: str, rows: Floats, sensor: str) -> Signal:
     owner, quantity = _meaning(stem, sensor, initials=False)
     if quantity == UNNAMED:
         owner = stem.replace(_BREAK, "") or f"column {column + 1}"
-    angular = _words("angles?|heading|yaw|roll|pitch|azimuth|euler|course|bearing").search(stem)
-    if angular or unit.lower() in ("deg", "rad", "°"):
-        if (angle_unit := _angle_unit(unit, rows[:, [column]])) in ("deg", "rad") and quantity in (
-            UNNAMED,
-            "orientation",
-        ):
-            return Signal(owner, "angle", angle_unit, (column,), "angle")
+    angular = _words("angles?|heading|yaw|roll|pitch|azimuth|euler|course|bearing").search(stem) or unit in _ANGLE_UNITS
+    angle_unit = _angle_unit(unit, rows[:, [column]]) if angular and quantity in (UNNAMED, "orientation") else ""
+    if angle_unit in ("deg", "rad"):
+        return Signal(owner, "angle", angle_unit, (column,), "angle")
     return Signal(owner, quantity, unit, (column,))

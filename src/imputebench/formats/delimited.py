@@ -13,14 +13,13 @@ from imputebench.errors import InputError
 from imputebench.formats import columns, exporters, mvn
 from imputebench.formats.delimited_writer import DelimitedWriter
 from imputebench.formats.dialect import EMPTY, TIME_OF_DAY, Layout, find_layout, read_lines
-from imputebench.formats.timeline import Clock, place_rows
-from imputebench.formats.trial import Signal, Source, Table, listed
+from imputebench.formats.timeline import DAY, Clock, place_rows
+from imputebench.formats.trial import MAX_VALUE, Signal, Source, Table, listed
 from imputebench.recording import Floats, Indices
 
-MAX_VALUE = 1e30
 _SEPARATOR = "\x1f"
 _SWAP_MARKS = bytes.maketrans(b",.", b".,")
-_LOOKS_NUMERIC = r"[-+−(]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?[-)]?"
+_LOOKS_NUMERIC = "[-+(\N{MINUS SIGN}]?[0-9][0-9 \xa0\u202f.,'’]*(?:[eE][-+]?[0-9]+)?[-)]?"
 
 
 def read_delimited(path: Path) -> Source:
@@ -35,15 +34,13 @@ def read_delimited(path: Path) -> Source:
         filled = cells.notna().any(axis=1).to_numpy()  # the clock, not an empty row, says what is lost
         cells, numbers = cells[filled], numbers[filled]
 
-    rows, labels = _numbers(path, cells, lines, numbers, layout)
+    rows = _numbers(path, cells, lines, numbers, layout)
     clocks = _clocks(names, cells, rows, format_)
-    counter, time = (
-        next((c for c in clocks.values() if c.counts == counts), None) for counts in (True, False)
-    )
+    counter, time = (next((c for c in clocks.values() if c.counts == counts), None) for counts in (True, False))
     measured = [
         i
         for i, name in enumerate(names)
-        if not (i in clocks or i in labels or np.isnan(rows[:, i]).all())
+        if not (i in clocks or _is_time_of_day(cells[i]) or np.isnan(rows[:, i]).all())
         and not (columns.is_time(name) or columns.is_counter(name) or columns.is_flag(name, rows[:, i]))
     ]
     information = exporters.general_information(path) if format_ == exporters.MVN_CSV else None
@@ -61,9 +58,7 @@ def read_delimited(path: Path) -> Source:
         timeline.anchor(shared) if shared and joinable else None,
     )
     if not table.signals:
-        raise InputError(
-            f"{path} holds no measurements: its columns are empty, zero, clocks or labels. Export more."
-        )
+        raise InputError(f"{path} holds no measurements: its columns are empty, zero, clocks or labels. Export more.")
     others = [i for i in range(len(names)) if i not in clocks]
     notes = [f"The last row (line {len(lines)}) is cut off, and is dropped."] * cut_off
     if kept := [names[i] for i in others if i not in measured and cells[i].count()]:
@@ -82,9 +77,7 @@ def _is_cut_off(lines: list[str], numbers: Indices, layout: Layout) -> bool:
         return False
     digits = [len(re.split("[.,]", row[-1] + ".")[1]) for row in (*before, last)]
     stub = re.fullmatch(r"-|[-\d.,]+[eE][-+]?", last[-1])
-    return bool(before and stub) or (
-        len(before) > 3 and len(set(digits[:-1])) == 1 and digits[0] > max(2, digits[-1])
-    )
+    return bool(before and stub) or (len(before) > 3 and len(set(digits[:-1])) == 1 and digits[0] > max(2, digits[-1]))
 
 
 def _parse(path: Path, lines: list[str], numbers: Indices, layout: Layout) -> pd.DataFrame:
@@ -116,34 +109,39 @@ def _parse(path: Path, lines: list[str], numbers: Indices, layout: Layout) -> pd
     )
 
 
-def _numbers(
-    path: Path, cells: pd.DataFrame, lines: list[str], numbers: Indices, layout: Layout
-) -> tuple[Floats, set[int]]:
-    """[rows, columns], and which columns hold text. A stray word among numbers is refused, never filled over."""
-    rows, labels = np.full(cells.shape, np.nan), set()
+def _numbers(path: Path, cells: pd.DataFrame, lines: list[str], numbers: Indices, layout: Layout) -> Floats:
+    """[rows, columns], NaN in a column of labels. A stray word among numbers is refused, never filled over."""
+    rows = np.empty(cells.shape)
     for i, name in enumerate(layout.names):
-        if cells[i].dtype.kind in "iuf":
-            rows[:, i] = cells[i]
-            wrong = np.abs(rows[:, i]) > MAX_VALUE
-        else:
-            text = cells[i].astype("string").fillna("").str.strip()
-            filled = ~text.str.lower().isin(EMPTY).to_numpy(bool)
-            values = pd.to_numeric(text.where(filled), errors="coerce").to_numpy(float, na_value=np.nan)
-            wrong = filled & ~(np.abs(values) <= MAX_VALUE)
-            numeric = ~wrong | text.str.fullmatch(_LOOKS_NUMERIC).to_numpy(bool)
-            is_label = columns.is_flag(name, np.zeros(1)) or columns.folded(name) in ("date", "datum")
-            if wrong.any() and (is_label or numeric[filled].mean() < 0.5):
-                labels.add(i)
-                continue
-            rows[:, i] = values
-        if wrong.any():
+        rows[:, i] = cells[i] if cells[i].dtype.kind in "iuf" else _from_text(name, cells[i])
+        if (wrong := np.abs(rows[:, i]) > MAX_VALUE).any():
             number = numbers[wrong.argmax()]
+            like = f"a number like -1234{layout.dialect.decimal}5, up to {MAX_VALUE:g}"
             raise InputError(
                 f"{path}, line {number + 1}: {layout.dialect.cells(lines[number])[i][:40]!r} in column {name} is not "
-                f"a number like -1234{layout.dialect.decimal}5, up to {MAX_VALUE:g}. Correct it, or empty the cell "
-                "to have it filled."
+                f"{'a time' if _is_time_of_day(cells[i]) else like}. Correct it, or empty the cell."
             )
-    return rows, labels
+    return rows
+
+
+def _from_text(name: str, cells: pd.Series) -> Floats:
+    """The numbers of a column that has text in it, or its seconds of the day. A cell out of place is infinite."""
+    text = cells.astype("string").fillna("").str.strip()
+    filled = ~text.str.lower().isin(EMPTY).to_numpy(bool)
+    if _is_time_of_day(cells):
+        parts = text.str.replace(",", ".").str.extract(TIME_OF_DAY.pattern, re.ASCII)
+        values = parts.astype("Float64").to_numpy(float, na_value=np.nan) @ [3600, 60, 1]
+    else:
+        values = pd.to_numeric(text.where(filled), errors="coerce").to_numpy(float, na_value=np.nan)
+    numeric = ~np.isnan(values) | text.str.fullmatch(_LOOKS_NUMERIC).to_numpy(bool)
+    wrong = filled & np.isnan(values)
+    if wrong.any() and (numeric[filled].mean() < 0.5 or columns.is_label(name)):
+        return np.full(len(cells), np.nan)
+    return np.where(wrong, np.inf, values)
+
+
+def _is_time_of_day(cells: pd.Series) -> bool:
+    return cells.dtype.kind not in "iuf" and bool(cells.count() and TIME_OF_DAY.search(str(cells.dropna().iloc[0])))
 
 
 def _clocks(names: list[str], cells: pd.DataFrame, rows: Floats, format_: str) -> dict[int, Clock]:
@@ -151,16 +149,12 @@ def _clocks(names: list[str], cells: pd.DataFrame, rows: Floats, format_: str) -
     clocks = {}
     for i, name in enumerate(names):
         readings, key = rows[:, i].copy(), columns.folded(name)
-        if cells[i].count() and TIME_OF_DAY.search(str(cells[i].dropna().iloc[0])):
-            parts = cells[i].astype("string").str.replace(",", ".").str.extract(TIME_OF_DAY.pattern, re.ASCII)
-            readings = parts.astype("Float64").to_numpy(float, na_value=np.nan) @ [3600, 60, 1]
-            clocks[i] = Clock(name, readings, seconds=1.0, moduli=(86400,))
-        elif np.isnan(readings).mean() > 0.5:
+        if np.isnan(readings).mean() > 0.5:
             continue
+        if _is_time_of_day(cells[i]):
+            clocks[i] = Clock(name, readings, seconds=1.0, moduli=(DAY,))
         elif key == "sampletimefine":
-            clocks[i] = Clock(
-                name, readings, seconds=1e-6 if format_ == exporters.DOT else 1e-4, moduli=(2**32,)
-            )
+            clocks[i] = Clock(name, readings, seconds=1e-6 if format_ == exporters.DOT else 1e-4, moduli=(2**32,))
         elif columns.is_time(name):
             clocks[i] = Clock(name, readings, seconds=columns.tick_seconds(name, readings), moduli=(2**32,))
         elif columns.is_counter(name) and not (readings % 1 > 0).any():
@@ -171,9 +165,8 @@ def _clocks(names: list[str], cells: pd.DataFrame, rows: Floats, format_: str) -
         clocks[0] = Clock(
             names[0] or "the first column", rows[:, 0].copy(), counts=not (rows[:, 0] % 1).any(), strided=True
         )
-    advances = {i: np.mean(np.diff(clock.ticks) > 0) if len(rows) > 1 else 1 for i, clock in clocks.items()}
-    ranked = sorted(clocks, key=lambda i: (-round(advances[i], 1), clocks[i].seconds is None))
-    return {i: clocks[i] for i in ranked if advances[i] > 0}
+    ranked = sorted(clocks, key=lambda i: (-round(clocks[i].advancing, 1), clocks[i].seconds is None))
+    return {i: clocks[i] for i in ranked if clocks[i].advancing}
 
 
 def _is_ruler(values: Floats) -> bool:

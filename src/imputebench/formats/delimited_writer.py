@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from imputebench.formats.dialect import EMPTY, TIME_OF_DAY, Layout, bare, is_number, read_lines
-from imputebench.formats.timeline import Clock
+from imputebench.formats.timeline import DAY, Clock
 from imputebench.formats.trial import Patch, Table
 from imputebench.recording import Indices
 
@@ -32,9 +32,7 @@ class Style:
         before, _, after = numbers[-1].partition(bare(numbers[-1]))
         width = max((len(bare(cell)) for cell in numbers if re.match(r"0\d", bare(cell))), default=0)
         empty = next((cell for cell in cells if bare(cell).lower() in EMPTY), empty)
-        return cls(
-            before.strip("\ufeff"), after, min(max(-min(exponents), least_decimals), 30), width, mark, empty
-        )
+        return cls(before.strip("\ufeff"), after, min(max(-min(exponents), least_decimals), 30), width, mark, empty)
 
     def number(self, value: float) -> str:
         text = f"{value:0{self.width}.{self.decimals}f}".replace(".", self.mark)
@@ -67,8 +65,7 @@ class DelimitedWriter:
             rows.setdefault(frame, []).append(row)
         added = np.setdiff1d(patch.frames, frames)
         stamps = {
-            i: dict(zip(added.tolist(), self._ticks(c, added).tolist(), strict=True))
-            for i, c in self.clocks.items()
+            i: dict(zip(added.tolist(), self._ticks(c, added).tolist(), strict=True)) for i, c in self.clocks.items()
         }
         present = np.unique(frames)
 
@@ -80,9 +77,7 @@ class DelimitedWriter:
                 first, *repeats = rows[frame]
                 line = lines[numbers[first]]
                 end = _ending(line) or newline * (frame != order[-1])
-                for row in rows[
-                    frame
-                ]:  # the comments and blank lines above it; added rows replace empty ones
+                for row in rows[frame]:  # the comments and blank lines above it; added rows replace empty ones
                     above = lines[numbers[row - 1] + 1 : numbers[row]] if row else []
                     yield from (text for text in above if frame - 1 in rows or not dialect.is_row(text))
                 if not new and not repeats:
@@ -102,9 +97,7 @@ class DelimitedWriter:
             for column, value in new.items():
                 cells[self.measured[column]] = styles[self.measured[column]].number(value)
             yield dialect.delimiter.join(cells) + end
-        yield from (
-            line for i, line in enumerate(lines[numbers[-1] + 1 :], numbers[-1] + 1) if i != self.dropped
-        )
+        yield from (line for i, line in enumerate(lines[numbers[-1] + 1 :], numbers[-1] + 1) if i != self.dropped)
 
     def _styles(self, lines: list[str]) -> list[Style]:
         dialect = self.layout.dialect
@@ -113,10 +106,7 @@ class DelimitedWriter:
         for column, decimals in least_decimals(self.table).items():
             least[self.measured[column]] = decimals
         empty = "" if dialect.delimiter else " NaN"
-        return [
-            Style.of(cells, dialect.decimal, empty, least[i])
-            for i, cells in enumerate(zip(*sample, strict=True))
-        ]
+        return [Style.of(cells, dialect.decimal, empty, least[i]) for i, cells in enumerate(zip(*sample, strict=True))]
 
     def _ticks(self, clock: Clock, frames: Indices) -> np.ndarray:
         """What a clock would have read at absent frames; NaN for a counter that left no number free."""
@@ -130,16 +120,13 @@ class DelimitedWriter:
             between = (between - low) % clock.modulus + low
         return between
 
-    def _added_row(
-        self, neighbours: list[list[str]], ticks: dict[int, float], styles: list[Style]
-    ) -> list[str]:
+    def _added_row(self, neighbours: list[list[str]], ticks: dict[int, float], styles: list[Style]) -> list[str]:
         """A row with its clocks, and the cells that are the same all through the file."""
         cells = [
-            cell.lstrip("\ufeff") if i in self.constant else styles[i].empty
-            for i, cell in enumerate(neighbours[0])
+            cell.lstrip("\ufeff") if i in self.constant else styles[i].empty for i, cell in enumerate(neighbours[0])
         ]
         for i, tick in ticks.items():
-            if self.clocks[i].moduli == (86400,):
+            if self.clocks[i].moduli == (DAY,):
                 cells[i] = _time_of_day(tick, [row[i] for row in neighbours]) or cells[i]
             elif not np.isnan(tick):
                 cells[i] = styles[i].number(tick)

@@ -10,17 +10,13 @@ from imputebench.errors import InputError
 
 MAX_COLUMNS = 20_000
 MAX_PREAMBLE = 2_000  # lines before the first row
-SUPPORTED = (
-    "The formats are BVH, MVNX, MVN workbooks and CSV, MT Manager text, DOT CSV, and CSV or TSV of numbers."
-)
+SUPPORTED = "The formats are BVH, MVNX, MVN workbooks and CSV, MT Manager text, DOT CSV, and CSV or TSV of numbers."
 EMPTY = ("", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "nat", "null", "none", "-", "--", "?")
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?", re.ASCII)
 TIME_OF_DAY = re.compile(r"(?<!\d)(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)", re.ASCII)
 _COMMENT = re.compile(r'[\ufeff "]*(?://|#(?![A-Z/0]+[!?]|N/A)|%)')
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*\Z')
-_UNIT = re.compile(
-    r"[\[(].*[\])]|[mµun]?(?:s|sec|m|g|v|t)|deg\w*|rad|°|%|hz|n|kg|a\.u\.|units?|\S+/s\S*|-|", re.I
-)
+_UNIT = re.compile(r"[\[(].*[\])]|[mµun]?(?:s|sec|m|g|v|t)|deg\w*|rad|°|%|hz|n|kg|a\.u\.|units?|\S+/s\S*|-|", re.I)
 
 
 class NoTableError(InputError):
@@ -30,7 +26,7 @@ class NoTableError(InputError):
 def read_lines(path: Path) -> list[str]:
     """The lines with their ends, byte for byte. A quoted cell may span lines."""
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        lines = []
+        lines: list[str] = []
         for line in file:
             if '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line) and not _COMMENT.match(line):
                 for more in islice(file, 100):
@@ -38,9 +34,7 @@ def read_lines(path: Path) -> list[str]:
                     if more.count('"') % 2:
                         break
                 else:
-                    raise InputError(
-                        f"{path}, line {len(lines) + 1}: a quotation mark is never closed. Close it."
-                    )
+                    raise InputError(f"{path}, line {len(lines) + 1}: a quotation mark is never closed. Close it.")
             lines.append(line)
     return lines
 
@@ -109,9 +103,7 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     if not numeric or alike < len(picked) / 20 or (dialect.delimiter in " " and len(numeric) < width / 3):
         raise NoTableError(f"{path} holds no rows of numbers. {SUPPORTED}")
     if width > MAX_COLUMNS:
-        raise InputError(
-            f"{path} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Write a frame a row."
-        )
+        raise InputError(f"{path} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. Write a frame a row.")
 
     above = lines[: _first_row(path, lines, dialect, numeric, width)]
     head = [dialect.cells(line.lstrip("\ufeff#/% ") if _COMMENT.match(line) else line) for line in above]
@@ -123,9 +115,8 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
         names = [f"column {i + 1}" for i in range(width)]
     else:
         first = header[-1] + 1
-        names = _names(
-            [(head[i] + [""])[:width] for i in header[-3:]], head[header[-1] - 1] if header[-1] else []
-        )
+        first += set(dialect.cells(lines[first])) == {"-"}  # a row of units, with none to give
+        names = _names([(head[i] + [""])[:width] for i in header[-3:]], head[header[-1] - 1] if header[-1] else [])
     return Layout(dialect, [_printable(name) for name in names], first, _printable("".join(lines[:first])))
 
 
@@ -134,8 +125,9 @@ def _find_dialect(lines: list[str]) -> Dialect:
         mark: [cell for line in lines for cell in Dialect(mark).cells(line) if is_number(cell)]
         for mark in ("\t", ";", ",", "|", " ")
     }
+    # Spaces also pad the other delimiters, so they must do clearly better.
     delimiter = max(
-        numbers, key=lambda mark: (len(numbers[mark]), mark in "".join(lines[-3:]) and mark != " ")
+        numbers, key=lambda mark: (len(numbers[mark]) * (0.6 if mark == " " else 1), mark in "".join(lines[-3:]))
     )
     commas = [cell for cell in numbers[delimiter] if "," in cell]
     if delimiter == "," and all(re.fullmatch(r"-?\d{1,3},\d{3}", cell) for cell in commas):
@@ -173,20 +165,14 @@ def _first_row(path: Path, lines: list[str], dialect: Dialect, numeric: list[int
 
 
 def _is_header(cells: list[str], numeric: list[int], width: int) -> bool:
-    fits = (
-        len(cells) == width
-        or (len(cells) == width + 1 and not cells[-1])
-        or len(cells) == width - 1 > numeric[-1]
-    )
+    fits = len(cells) == width or (len(cells) == width + 1 and not cells[-1]) or len(cells) == width - 1 > numeric[-1]
     return fits and (2 * _texts(cells, numeric) > len(numeric) - (cells[0] == "") or _is_numbering(cells))
 
 
 def _names(headers: list[list[str]], above: list[str]) -> list[str]:
     """One name a column from the last rows of a header: groups, names and units."""
     names = headers[-1]
-    if len(headers) > 1 and 2 * sum(bool(cell and _UNIT.fullmatch(cell)) for cell in names) > sum(
-        map(bool, names)
-    ):
+    if len(headers) > 1 and 2 * sum(bool(cell and _UNIT.fullmatch(cell)) for cell in names) > sum(map(bool, names)):
         units = [f" ({unit.strip('[]()')})" if unit.strip("-") else "" for unit in names]
         return [name + unit for name, unit in zip(_names(headers[:-1], []), units, strict=True)]
     filled = [name for name in names if name]

@@ -13,7 +13,7 @@ from imputebench.formats.timeline import RATE_TOLERANCE
 from imputebench.formats.trial import Source, Table, Trial
 
 # What `repair` writes beside its output.
-GAPS_SUFFIX, INTERVALS_SUFFIX = ".gaps.csv", ".intervals.csv"
+GAPS_SUFFIX, INTERVALS_SUFFIX, JOINTS_SUFFIX = ".gaps.csv", ".intervals.csv", ".joints.csv"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def read_trial(path: str | Path, rate: float | None = None) -> Trial:
 
 
 def find_trials(
-    path: Path, rate: float | None = None, first_of: Sequence[str] = ()
+    path: Path, rate: float | None = None, first_of: Sequence[str] = (), skip: Path | None = None
 ) -> Iterator[Trial | Path | Failure]:
     """Each sensor trial, the path of each BVH file, and each file of a folder that failed; at least one of them."""
     if rate is not None and not 0 < rate < 1e7:
@@ -46,7 +46,7 @@ def find_trials(
         yield path if bvh else _trial(path, [files.read_source(path, first_of)], rate)
         return
     nothing = True
-    for group in _groups(path):
+    for group in _groups(path, skip):
         for found in _read_group(group, rate, first_of):
             nothing = False
             yield found
@@ -57,11 +57,12 @@ def find_trials(
         raise InputError(f"{path} holds no recordings. {SUPPORTED}")
 
 
-def _groups(folder: Path) -> list[list[Path]]:
+def _groups(folder: Path, skip: Path | None) -> list[list[Path]]:
     """The files that may belong together, judging by their names and first bytes."""
     groups: dict[tuple[Path, str, str], list[Path]] = {}
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        hidden |= skip is not None and path.resolve().is_relative_to(skip.resolve())
         if hidden or path.suffix.lower() not in files.SUFFIXES or path.is_dir() or _is_companion(path):
             continue
         try:
@@ -83,13 +84,11 @@ def _groups(folder: Path) -> list[list[Path]]:
 
 def _is_companion(path: Path) -> bool:
     name = folded(path.stem)
-    ours = path.name.endswith((GAPS_SUFFIX, INTERVALS_SUFFIX))
+    ours = path.name.endswith((GAPS_SUFFIX, INTERVALS_SUFFIX, JOINTS_SUFFIX))
     return ours or mvn.GENERAL_INFORMATION in name or name == "markers"
 
 
-def _read_group(
-    paths: list[Path], rate: float | None, first_of: Sequence[str]
-) -> Iterator[Trial | Path | Failure]:
+def _read_group(paths: list[Path], rate: float | None, first_of: Sequence[str]) -> Iterator[Trial | Path | Failure]:
     trials: list[list[Source]] = []
     for path in paths:
         try:
@@ -128,16 +127,10 @@ def _belongs(source: Source, trial: list[Source]) -> bool:
 def _overlaps(table: Table, other: Table) -> bool:
     if not table.anchor or not other.anchor:
         return False
-    rates = table.timeline.rate or 0, other.timeline.rate or 0
-    ratios = (
-        [table.anchor.step / other.anchor.step] + [rates[0] / rates[1]]
-        if all(rates)
-        else [table.anchor.step / other.anchor.step]
-    )
+    rate, other_rate = table.timeline.rate, other.timeline.rate
+    ratios = table.anchor.step / other.anchor.step, rate / other_rate if rate and other_rate else 1
     start = table.anchor.frames_after(other.anchor)
-    return all(abs(r - 1) <= RATE_TOLERANCE for r in ratios) and -len(table.values) < start < len(
-        other.values
-    )
+    return all(abs(ratio - 1) <= RATE_TOLERANCE for ratio in ratios) and -len(table.values) < start < len(other.values)
 
 
 def _trial(path: Path, sources: list[Source], rate: float | None) -> Trial:
@@ -147,9 +140,7 @@ def _trial(path: Path, sources: list[Source], rate: float | None) -> Trial:
     if reference := tables[0].anchor:
         starts = [table.anchor.frames_after(reference) if table.anchor else 0 for table in tables]
         if max(starts) - min(starts) > sum(len(table.values) for table in tables):
-            raise InputError(
-                f"{path}: the frame numbers of its sheets have nothing in common. Export it again."
-            )
+            raise InputError(f"{path}: the frame numbers of its sheets have nothing in common. Export it again.")
         for table, start in zip(tables, starts, strict=True):
             table.start = start - min(starts)
     notes = [
@@ -163,9 +154,7 @@ def _trial(path: Path, sources: list[Source], rate: float | None) -> Trial:
             f"Conflict: --rate says {rate:g} Hz, which is used, but the {timeline.rate_source} {timeline.rate:g} Hz."
         )
     rate_source = "--rate" if rate else timeline.rate_source
-    return Trial(
-        path, sources, rate or timeline.rate, rate_source, list(dict.fromkeys(notes)), _companions(sources)
-    )
+    return Trial(path, sources, rate or timeline.rate, rate_source, list(dict.fromkeys(notes)), _companions(sources))
 
 
 def _companions(sources: list[Source]) -> list[Path]:
@@ -174,15 +163,9 @@ def _companions(sources: list[Source]) -> list[Path]:
     if first.format == exporters.MVN_CSV:
         return [found] if (found := exporters.general_information(first.path)) else []
     for path in sorted(first.path.parent.glob("*.xml")) if first.format == exporters.MT_MANAGER else []:
-        if (
-            path.is_file()
-            and path.stat().st_size < 1 << 20
-            and b"<ExperimentalSensor" in (text := path.read_bytes())
-        ):
+        if path.is_file() and path.stat().st_size < 1 << 20 and b"<ExperimentalSensor" in (text := path.read_bytes()):
             places = {
-                re.sub(r"^[\W_]+", "", sensor.get("name", "")).upper(): sensor.findtext(
-                    "name_in_model", ""
-                ).strip()
+                re.sub(r"^[\W_]+", "", sensor.get("name", "")).upper(): sensor.findtext("name_in_model", "").strip()
                 for sensor in xml_stream.parse(path, text).iter("ExperimentalSensor")
             }
             for table in (source.tables[0] for source in sources):

@@ -28,7 +28,7 @@ class Quantity:
 
     def signal(self, owner: str, columns: Sequence[int]) -> Signal:
         kind = self.kind if len(columns) == len(self.axes) else "vector"
-        return Signal(owner, self.name, self.unit, tuple(columns), kind, self.order)
+        return Signal(owner, self.name, self.unit, tuple(columns), kind, self.order, derived=self.owners != "sensor")
 
 
 _ERGONOMIC = "ergonomicJointAngle"
@@ -52,9 +52,7 @@ QUANTITIES = [
         "segment angular acceleration",
         "rad/s²",
     ),
-    Quantity(
-        "jointAngleErgo", "Ergonomic Joint Angles ZXY", _ERGONOMIC, "ergonomic angle", "deg", "euler", "ZXY"
-    ),
+    Quantity("jointAngleErgo", "Ergonomic Joint Angles ZXY", _ERGONOMIC, "ergonomic angle", "deg", "euler", "ZXY"),
     Quantity(
         "jointAngleErgoXZY",
         "Ergonomic Joint Angles XZY",
@@ -67,16 +65,13 @@ QUANTITIES = [
     Quantity("jointAngle", "Joint Angles ZXY", "joint", "joint angle", "deg", "euler", "ZXY"),
     Quantity("jointAngleXZY", "Joint Angles XZY", "joint", "joint angle (XZY)", "deg", "euler", "XZY"),
     Quantity("centerOfMass", "Center of Mass", "", "centre of mass", ""),
-    *(
-        Quantity(tag + side, "", "", f"{side.lower()} finger {name}", unit, kind)
-        for side in ("Left", "Right")
-        for tag, name, unit, kind in (
-            ("orientationFingers", "orientation", "", "quaternion"),
-            ("positionFingers", "position", "m", "vector"),
-            ("jointAngleFingers", "angle", "deg", "vector"),
-        )
-    ),
 ]
+for _side in ("Left", "Right"):
+    QUANTITIES += [
+        Quantity(f"orientationFingers{_side}", "", "", "finger orientation", "", "quaternion"),
+        Quantity(f"positionFingers{_side}", "", "", "finger position", "m"),
+        Quantity(f"jointAngleFingers{_side}", "", "", "finger angle", "deg", "euler", "ZXY"),
+    ]
 
 
 def titled(name: str) -> tuple[str, Quantity] | None:
@@ -91,9 +86,7 @@ def sheet_signals(quantity: Quantity, names: Sequence[str], measured: Sequence[i
     """Signals from columns such as `Right Upper Leg x`, `RightUpperLeg_q0` and `Right Knee Flexion/Extension`."""
     owners: dict[str, list[tuple[int, int]]] = {}
     for column in measured:
-        joint = re.fullmatch(
-            r"(.+?) (?:(?:Lateral|Axial|Ulnar) .*|\w+/\w+(?: Rotation)?)", names[column], re.I
-        )
+        joint = re.fullmatch(r"(.+?) (?:(?:Lateral|Axial|Ulnar) .*|\w+/\w+(?: Rotation)?)", names[column], re.I)
         axis = re.fullmatch(r"(.+?)[ _]*(?:q([0-3])|([xyz]))", names[column], re.I)
         if joint and quantity.kind == "euler":
             text = names[column].lower()
@@ -106,6 +99,4 @@ def sheet_signals(quantity: Quantity, names: Sequence[str], measured: Sequence[i
         else:
             owner, rank = names[column], 0
         owners.setdefault(re.sub(r"\s", "", owner), []).append((rank, column))
-    return [
-        quantity.signal(owner, [column for _, column in sorted(ranked)]) for owner, ranked in owners.items()
-    ]
+    return [quantity.signal(owner, [column for _, column in sorted(ranked)]) for owner, ranked in owners.items()]

@@ -13,13 +13,13 @@ import numpy as np
 
 from imputebench.atomic import atomic_path
 from imputebench.errors import InputError
-from imputebench.formats import mvn, xml_stream
+from imputebench.formats import mvn
 from imputebench.formats.mvnx_frames import INDEX, TIME, Frames, rewrite
 from imputebench.formats.timeline import Clock, place_rows
-from imputebench.formats.trial import Source, Table
+from imputebench.formats.trial import MAX_VALUE, Source, Table
 from imputebench.recording import Floats, Recording
 
-_BATCH = 256
+_BATCH = 64
 _SIMULATED = "Simulated by imputebench"
 
 
@@ -30,15 +30,14 @@ def read_mvnx(path: Path, first_of: Sequence[str] = ()) -> Source:
     opening = list(islice(stream, _BATCH))
     if not opening:
         frames.document()
-        raise InputError(
-            f'{path} has no frames of type="normal", only calibration poses. Export the trial again.'
-        )
+        raise InputError(f'{path} has no frames of type="normal", only calibration poses. Export the trial again.')
     held = [q for q in mvn.QUANTITIES if q.tag and any(frames.texts(opening, q.tag))]
     if not held:
         raise InputError(f"{path} holds no known quantity. In MVN's exporter, tick Sensor Free Acceleration.")
     wanted = [q for name in first_of for q in held if q.name == name][:1] or held
     readers = [_Numbers(path, quantity, []) for quantity in wanted]
-    indices, times = [], []
+    indices: list[float] = []
+    times: list[float] = []
     for batch in chain([opening], iter(lambda: list(islice(stream, _BATCH)), [])):
         for reader in readers:
             reader.add(frames.texts(batch, reader.quantity.tag), len(indices))
@@ -79,7 +78,7 @@ class _Numbers:
             rows = np.loadtxt([text or absent for text in texts], comments=None, ndmin=2)
         except ValueError:
             rows = np.empty(0)
-        if rows.shape != (len(texts), self.width) or (np.abs(rows) > 1e30).any():
+        if rows.shape != (len(texts), self.width) or (np.abs(rows) > MAX_VALUE).any():
             rows = np.array([self._checked(text or absent, before + i) for i, text in enumerate(texts)])
         self.batches.append(rows)
 
@@ -88,7 +87,7 @@ class _Numbers:
             row = [float(word) for word in text.replace(b",", b".").split()]
         except ValueError:
             row = []
-        if len(row) != self.width or (np.abs(row) > 1e30).any():
+        if len(row) != self.width or (np.abs(row) > MAX_VALUE).any():
             raise InputError(
                 f"{self.path}, frame {frame + 1}: <{self.quantity.tag}> does not hold {self.width} numbers, as the "
                 "first frame's does. Export the file again."
@@ -104,9 +103,7 @@ def _attribute(path: Path, heads: list[bytes], pattern: re.Pattern[bytes]) -> It
     for head in heads:
         text = match[1] if (match := pattern.search(head)) else b""
         if text and not (text.removeprefix(b"-").isdigit() and len(text) < 19):
-            raise InputError(
-                f"{path}: {head[:100].decode('ascii', 'replace')}> is damaged. Export the file again."
-            )
+            raise InputError(f"{path}: {head[:100].decode('ascii', 'replace')}> is damaged. Export the file again.")
         yield float(text or "nan")
 
 
@@ -132,14 +129,10 @@ def _owners(path: Path, document: Element, quantity: mvn.Quantity, width: int) -
     return labels
 
 
-def write_mvnx(
-    recording: Recording, path: str | Path, *, gravity: bool = False, simulated: bool = False
-) -> None:
+def write_mvnx(recording: Recording, path: str | Path, *, gravity: bool = False, simulated: bool = False) -> None:
     """Write a recording of three-axis accelerations in m/s² as a new MVNX 4 file. Wholly lost frames are left out."""
     if not recording.rate or any(len(columns) != 3 for columns in recording.groups.values()):
-        raise InputError(
-            f"{recording.name}: MVNX needs a rate, and three axes for each sensor. Give it both."
-        )
+        raise InputError(f"{recording.name}: MVNX needs a rate, and three axes for each sensor. Give it both.")
     tag = "sensorAcceleration" if gravity else "sensorFreeAcceleration"
     values = recording.values[:, [column for columns in recording.groups.values() for column in columns]]
     sensors = "".join(f"\t\t\t<sensor label={quoteattr(sensor)}/>\n" for sensor in recording.groups)

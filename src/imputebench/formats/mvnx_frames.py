@@ -46,16 +46,17 @@ class Frames:
                     continue
                 head = piece[: piece.find(b">") + 1]
                 end = len(head) if head.endswith(b"/>") else piece.rfind(closing) + len(closing)
-                if end < len(closing) or b"<!--" in piece[end:].rpartition(b"-->")[2]:
+                rest = piece[end:]
+                if end < len(closing) or rest.rfind(b"<!--") > rest.rfind(b"-->"):
                     raise InputError(
                         f"{self.path} is cut off or damaged at {piece[:60].decode('ascii', 'replace')!r}. "
                         "Copy or export it again."
                     )
                 kind = _TYPE.search(head)
                 yield piece[:end], not kind or kind[1].lower() == b"normal"
-                if not piece[end:].isspace():
-                    outside += piece[end:]
-                yield piece[end:], False
+                if not rest.isspace():
+                    outside += rest
+                yield rest, False
         self.outside = bytes(outside)
 
     def normal(self) -> Iterator[bytes]:
@@ -87,9 +88,7 @@ class Frames:
         frame, emptied = re.subn(rb"<%s\s*(?:/>|>\s*</%s>)" % (name, name), element, frame)
         if emptied:
             return frame
-        return (
-            (frame[:-2] + b">" if frame.endswith(b"/>") else frame.removesuffix(closing)) + element + closing
-        )
+        return (frame[:-2] + b">" if frame.endswith(b"/>") else frame.removesuffix(closing)) + element + closing
 
 
 def rewrite(
@@ -98,13 +97,9 @@ def rewrite(
     """Copy the file with `patches`. An added frame takes its states, such as foot contacts, from the one before."""
     numbers, rate = tables[0].timeline.frames, tables[0].timeline.rate
     if (np.diff(numbers) < 0).any():
-        raise InputError(
-            f"{frames.path} has its frames out of order, so it cannot be written. Export it again."
-        )
+        raise InputError(f"{frames.path} has its frames out of order, so it cannot be written. Export it again.")
     changed = set(np.concatenate([patch.frames for patch in patches]).tolist())
-    lost = [
-        dict.fromkeys((c for signal in table.signals for c in signal.columns), np.nan) for table in tables
-    ]
+    lost = [dict.fromkeys((c for signal in table.signals for c in signal.columns), np.nan) for table in tables]
 
     def patched(frame: bytes, number: int, added: bool) -> bytes:
         for tag, table, patch, blank in zip(tags, tables, patches, lost, strict=True):

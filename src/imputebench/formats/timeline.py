@@ -11,9 +11,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from imputebench.errors import InputError
 from imputebench.recording import Floats, Indices
 
+DAY = 86_400  # seconds
 MAX_JUMP = 1_000_000  # frames: over an hour at 240 Hz
 MAX_ABSENT_CELLS = 50_000_000  # beyond 20 for each cell that is present
 MAX_DISORDER = 64  # frames by which a packet may arrive late
+MAX_LOSS = 0.85  # timestamps that would mean more are taken for packets that arrived in bursts
 RATE_TOLERANCE = 0.02
 
 
@@ -47,6 +49,12 @@ class Clock:
     @cached_property
     def modulus(self) -> float | None:
         return next((m for m in self.moduli if np.nanmax(np.abs(self.readings)) < m), None)
+
+    @property
+    def advancing(self) -> float:
+        """The share of rows at which it moves on."""
+        steps = np.diff(self.ticks[~np.isnan(self.ticks)])
+        return float(np.mean(steps > 0)) if len(steps) else 1.0
 
     @cached_property
     def ticks(self) -> Floats:
@@ -102,9 +110,7 @@ class Timeline:
                     f"{self.path}: over 5% of the rows repeat another's time or counter with other values. Give "
                     "each sensor and recording its own columns or file, or remove a time column that is too coarse."
                 )
-        notes = [f"{len(repeats):,} row(s) repeat a counter or timestamp, and are merged."] * bool(
-            len(repeats)
-        )
+        notes = [f"{len(repeats):,} row(s) repeat a counter or timestamp, and are merged."] * bool(len(repeats))
         return values, notes + [f"{differing:,} of them differ; the first value is kept."] * bool(differing)
 
 
@@ -129,9 +135,7 @@ def place_rows(
         if not counter or (regular and steps.sum() > frames.max()):
             frames, stride = _frames(path, time, steps, where), 1
             if not regular:
-                notes.append(
-                    f"The timestamps in {time.name} are uneven; each row is placed in its nearest frame."
-                )
+                notes.append(f"The timestamps in {time.name} are uneven; each row is placed in its nearest frame.")
     absent = int(frames.max()) + 1 - rows
     if absent * columns > MAX_ABSENT_CELLS + 20 * rows * columns:
         raise InputError(
@@ -147,9 +151,7 @@ def place_rows(
     if stated and (not measured or abs(measured / stated - 1) <= RATE_TOLERANCE):
         return Timeline(path, frames, stated, "header", tuple(notes))
     if stated:
-        notes.append(
-            f"Conflict: the header says {stated:g} Hz, but the timestamps {measured:g} Hz, which is used."
-        )
+        notes.append(f"Conflict: the header says {stated:g} Hz, but the timestamps {measured:g} Hz, which is used.")
     elif time and not time.seconds:
         notes.append(f"The unit of {time.name} is not stated. Name it, as in `time (ms)`, or give --rate.")
     return Timeline(path, frames, measured, "timestamps" if measured else "unknown", tuple(notes))
@@ -196,20 +198,33 @@ def _time_steps(intervals: Floats) -> tuple[Floats, bool]:
     """The frames in each interval between timestamps, and whether the timestamps are even."""
     if not len(intervals):
         return intervals, False
+    usual = intervals[intervals <= 3 * np.quantile(intervals, 0.9)]
+    shortest = usual.mean() * (1 - MAX_LOSS) if len(intervals) >= 20 else 0
     # The shortest intervals come first: with most packets lost, the median is a multiple of the period.
     for share, tolerance in ((0.02, 0.15), (0.2, 0.3)):
         period = _period(intervals, float(np.quantile(intervals, share, method="lower")))
         steps = np.rint(intervals / period).clip(min=1)
-        if (np.abs(intervals / period - steps) < tolerance + 0.002 * steps).all():
+        misfit = intervals / period - steps
+        if period > shortest and (np.abs(misfit) < tolerance + 0.002 * steps).all():
             return steps, True
-    # Jitter does not add up, so follow the phase of the sampling clock and round against that.
-    position = np.append(0, np.cumsum(intervals)) / period
+    if period > shortest:
+        # A late timestamp shortens the next interval. Where it does not, each interval is its own guide.
+        if misfit.std() < 0.2 and misfit[1:] @ misfit[:-1] > -0.25 * misfit @ misfit:
+            return steps, False
+        if (steps := _steps_by_phase(np.append(0, np.cumsum(intervals)), period)).size:
+            return steps, False
+    # There is no steady clock, as when packets are stamped on arrival: only a clear pause is a loss.
+    return np.where(intervals > usual.max(), np.rint(intervals / usual.mean()), 1), False
+
+
+def _steps_by_phase(times: Floats, period: float) -> Floats:
+    """Follow the phase of the sampling clock through the jitter, and round against it. Empty if there is none."""
+    position = times / _steadiest(times[:2048], period * np.geomspace(0.55, 1.5, 600))
     phasor = _windows(np.exp(2j * np.pi * position), 31, "reflect").mean(axis=1)
-    if np.abs(phasor).mean() < 0.25:
-        return np.where(steps > 3, steps, 1), False  # no steady clock: only a clear pause is a loss
+    if np.abs(phasor).mean() < 0.28 + len(times) ** -0.5:
+        return np.empty(0)
     behind = position - np.unwrap(np.angle(phasor)) / (2 * np.pi) - np.arange(len(position))
-    lost = np.maximum.accumulate(np.rint(np.median(_windows(behind, 9, "edge"), axis=1)))
-    return np.diff(lost) + 1, False
+    return np.diff(np.maximum.accumulate(np.rint(np.median(_windows(behind, 9, "edge"), axis=1)))) + 1
 
 
 def _period(intervals: Floats, guess: float) -> float:
@@ -217,6 +232,12 @@ def _period(intervals: Floats, guess: float) -> float:
     for _ in range(8):
         guess = float(intervals[np.abs(intervals - guess) <= 0.55 * guess].mean())
     return guess
+
+
+def _steadiest(times: Floats, periods: Floats) -> float:
+    """The period at which neighbouring timestamps are most in phase."""
+    phasors = np.exp(2j * np.pi * times[:, None] / periods)
+    return float(periods[np.abs(np.add.reduceat(phasors, np.arange(0, len(times), 32))).sum(axis=0).argmax()])
 
 
 def _windows(values: np.ndarray, size: int, mode: str) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 from imputebench.formats.timeline import Anchor, Timeline
 from imputebench.recording import Floats, Indices, Mask
 
+MAX_VALUE = 1e30  # larger numbers are stand-ins or damage, and their squares would overflow
 Kind = Literal["vector", "angle", "quaternion", "matrix", "euler"]
 
 
@@ -19,7 +20,8 @@ class Signal:
     """One quantity of one sensor, such as the pelvis's acceleration.
 
     Euler angles have their `columns` in x, y, z order, and are composed in `order`. The first `blank` frames
-    hold the zeros that some sensors send before their first sample.
+    hold the zeros that some sensors send before their first sample. A `derived` signal is computed by the
+    exporter for a segment or joint, and not measured.
     """
 
     sensor: str
@@ -29,6 +31,7 @@ class Signal:
     kind: Kind = "vector"
     order: str = "ZYX"
     blank: int = 0
+    derived: bool = False
 
     @property
     def is_rotation(self) -> bool:
@@ -66,11 +69,9 @@ class Table:
             seen = ~np.isnan(values[:, signal.columns])
             kept = tuple(np.compress(seen.any(axis=0), signal.columns).tolist())
             if not np.any(values[:, signal.columns], where=seen):
-                idle += [f"{signal.sensor} {signal.quantity}"] * bool(kept)
-            elif _is_slower(seen.any(axis=1)) and len(signals) > 1:
-                notes.append(
-                    f"{columns[kept[0]]} is sampled more slowly than the rest, and is kept as it is."
-                )
+                idle += [columns[kept[0]] if len(kept) == 1 else signal.sensor] if kept else []
+            elif _is_slower(seen) and len(signals) > 1:
+                notes.append(f"{columns[kept[0]]} is sampled more slowly than the rest, and is kept as it is.")
             else:
                 signal = signal if kept == signal.columns else replace(signal, columns=kept, kind="vector")
                 live.append(_without_zeros(signal, values))
@@ -88,14 +89,14 @@ class Table:
 
 
 def _is_slower(seen: Mask) -> bool:
-    steps = np.diff(np.flatnonzero(seen))
+    steps = np.diff(np.flatnonzero(seen.any(axis=1)))
     return len(steps) >= 20 and steps.min() > 1 and np.mean(steps == np.median(steps)) > 0.95
 
 
 def _without_zeros(signal: Signal, values: Floats) -> Signal:
-    zero = ~values[:, signal.columns].any(axis=1)
+    zero = np.count_nonzero(values[:, signal.columns], axis=1) == 0
     if signal.kind in ("quaternion", "matrix"):
-        values[np.ix_(zero, signal.columns)] = np.nan
+        values[np.flatnonzero(zero)[:, None], list(signal.columns)] = np.nan
     elif zero[0] and not zero[1:].any() and len(signal.columns) == 3 and signal.quantity in _NEVER_ZERO:
         values[0, signal.columns] = np.nan
     else:
@@ -200,9 +201,7 @@ class Trial:
         values = np.full((stop - start, len(own.columns)), np.nan)
         first, last = max(start, table.start), min(stop, table.start + len(table.values))
         if first < last:
-            values[first - start : last - start] = table.values[
-                first - table.start : last - table.start, own.columns
-            ]
+            values[first - start : last - start] = table.values[first - table.start : last - table.start, own.columns]
         return values
 
 

@@ -4,6 +4,7 @@ MVN writes Latin-1 into a part that is declared as UTF-8, which the workbook lib
 hold, and write anew, every cell of sheets that run to gigabytes.
 """
 
+import errno
 import re
 import shutil
 import zipfile
@@ -23,7 +24,7 @@ from imputebench.formats import exporters, mvn, xml_stream
 from imputebench.formats.columns import folded
 from imputebench.formats.dialect import EMPTY, is_number
 from imputebench.formats.timeline import Clock, place_rows
-from imputebench.formats.trial import Patch, Source, Table, listed
+from imputebench.formats.trial import MAX_VALUE, Patch, Source, Table, listed
 
 MAX_UNPACKED = 8 << 30  # bytes: over ten minutes of every quantity at 240 Hz
 MAX_RATIO = 50  # sheets of measurements pack about 4 to 1
@@ -51,10 +52,7 @@ def read_workbook(path: Path, first_of: Sequence[str] = ()) -> Source:
         strings = []
         if _STRINGS in book.namelist():
             strings = ["".join(item.itertext()) for item in _document(path, book, _STRINGS)]
-        links = {
-            link.get("Id"): link.get("Target", "")
-            for link in _document(path, book, "xl/_rels/workbook.xml.rels")
-        }
+        links = {link.get("Id"): link.get("Target", "") for link in _document(path, book, "xl/_rels/workbook.xml.rels")}
         parts = {
             sheet.get("name", ""): "xl/" + links.get(link, "").lstrip("/").removeprefix("xl/")
             for sheet in _document(path, book, "xl/workbook.xml").iter("sheet")
@@ -63,9 +61,7 @@ def read_workbook(path: Path, first_of: Sequence[str] = ()) -> Source:
         }
         facts = [part for name, part in parts.items() if folded(name) == mvn.GENERAL_INFORMATION]
         rate = exporters.stated_rate(
-            "\n".join(
-                " ".join(cells.values()) for part in facts for _, cells in _rows(path, book, part, strings)
-            )
+            "\n".join(" ".join(cells.values()) for part in facts for _, cells in _rows(path, book, part, strings))
         )
         held = {titled[1]: (name, part) for name, part in parts.items() if (titled := mvn.titled(name))}
         if not held:
@@ -74,9 +70,7 @@ def read_workbook(path: Path, first_of: Sequence[str] = ()) -> Source:
                 "from MVN, or save the sheet as CSV."
             )
         wanted = [q for name in first_of for q in held if q.name == name][:1] or list(held)
-        sheets = [
-            _read_sheet(path, q, *held[q], _rows(path, book, held[q][1], strings), rate) for q in wanted
-        ]
+        sheets = [_read_sheet(path, q, *held[q], _rows(path, book, held[q][1], strings), rate) for q in wanted]
     return Source(path, "mvn_workbook", [sheet.table for sheet in sheets], partial(_rewrite, path, sheets))
 
 
@@ -93,18 +87,16 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield book
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"{path} is cut off, damaged or no workbook ({error}). Copy or export it again."
-        ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # the disk's fault, not the file's
+        raise InputError(f"{path} is cut off, damaged or no workbook ({error}). Copy or export it again.") from None
 
 
 def _small_part(path: Path, book: zipfile.ZipFile, part: str) -> bytes:
     """A part as valid UTF-8."""
     if book.getinfo(part).file_size > xml_stream.MAX_PIECE:
-        raise InputError(
-            f"{path}: {part} is over the limit of {xml_stream.MAX_PIECE >> 20} MB. Export it again."
-        )
+        raise InputError(f"{path}: {part} is over the limit of {xml_stream.MAX_PIECE >> 20} MB. Export it again.")
     return book.read(part).decode("utf-8", "surrogateescape").translate(_LATIN_1).encode()
 
 
@@ -122,9 +114,7 @@ def _pieces(path: Path, book: zipfile.ZipFile, part: str) -> Iterator[tuple[byte
             yield piece[:end], piece[end:]
 
 
-def _rows(
-    path: Path, book: zipfile.ZipFile, part: str, strings: list[str]
-) -> Iterator[tuple[int, dict[int, str]]]:
+def _rows(path: Path, book: zipfile.ZipFile, part: str, strings: list[str]) -> Iterator[tuple[int, dict[int, str]]]:
     """Each row's place among the pieces, and its filled cells by column."""
     outside = []
     for place, (row, rest) in enumerate(_pieces(path, book, part)):
@@ -166,24 +156,26 @@ def _read_sheet(
     measured = [column for column in header if column != frame_column]
     places, numbers = [], []
     for place, cells in rows:
-        places.append(place)
         texts = [cells.get(column, "nan") for column in (frame_column, *measured)]
         try:
-            numbers.append(np.array(texts, float))
+            row = np.array(texts, float)
         except ValueError:
-            numbers.append(np.array([_number(text) for text in texts]))
-        if (np.abs(numbers[-1]) > 1e30).any() or numbers[-1][0] % 1 > 0:
-            raise InputError(
-                f"{path}, sheet {title}, row {place}: a cell holds no number, or no whole frame number. Correct it, "
-                "or empty it to have it filled."
-            )
-    if not numbers or not measured or np.isnan([row[0] for row in numbers]).all():
+            row = np.array([_number(text) for text in texts])
+        if np.isfinite(row).any():  # not a row of units
+            places.append(place)
+            numbers.append(row)
+    values = np.array(numbers).reshape(len(places), 1 + len(measured))
+    values[:, ~np.isfinite(values).any(axis=0)] = np.nan  # a column of labels
+    if not measured or np.isnan(values[:, 0]).all():
         raise InputError(f"{path}: the sheet {title} has no rows under a `Frame` column. Export it again.")
-    values, names = np.array(numbers), [header[column].strip() for column in measured]
+    if (wrong := (np.abs(values) > MAX_VALUE).any(axis=1) | (values[:, 0] > np.floor(values[:, 0]))).any():
+        raise InputError(
+            f"{path}, sheet {title}, row {places[wrong.argmax()]}: a cell holds no number, or no whole frame number. "
+            "Correct it, or empty it to have it filled."
+        )
+    names = [header[column].strip() for column in measured]
     counter = Clock("Frame", values[:, 0].copy(), counts=True, strided=True)
-    timeline = place_rows(
-        path, values.shape, counter, None, rate, lambda row: f"sheet {title}, row {places[row]}"
-    )
+    timeline = place_rows(path, values.shape, counter, None, rate, lambda row: f"sheet {title}, row {places[row]}")
     signals = mvn.sheet_signals(quantity, names, range(len(names)))
     table = Table.from_rows(names, values[:, 1:], signals, timeline, timeline.anchor(counter))
     return _Sheet(part, table, places, frame_column, measured)
@@ -200,9 +192,7 @@ def _rewrite(path: Path, sheets: Sequence[_Sheet], target: Path, patches: Sequen
         for part in book.infolist():
             with copy.open(part.filename, "w", force_zip64=part.file_size > 1 << 29) as file:
                 if part.filename in changed:
-                    file.writelines(
-                        _patched(path, _pieces(path, book, part.filename), *changed[part.filename])
-                    )
+                    file.writelines(_patched(path, _pieces(path, book, part.filename), *changed[part.filename]))
                 elif part.filename == _STRINGS:
                     file.write(_small_part(path, book, _STRINGS))
                 else:
@@ -210,9 +200,7 @@ def _rewrite(path: Path, sheets: Sequence[_Sheet], target: Path, patches: Sequen
                         shutil.copyfileobj(original, file)
 
 
-def _patched(
-    path: Path, pieces: Iterator[tuple[bytes, bytes]], sheet: _Sheet, patch: Patch
-) -> Iterator[bytes]:
+def _patched(path: Path, pieces: Iterator[tuple[bytes, bytes]], sheet: _Sheet, patch: Patch) -> Iterator[bytes]:
     table, frames = sheet.table, sheet.table.timeline.frames
     if (np.diff(frames) < 0).any() or len(table.values) >= MAX_ROWS:
         raise InputError(f"{path} has rows out of order, or more than a sheet can hold. Export it as MVNX.")
@@ -235,13 +223,9 @@ def _patched(
                     shift += 1
             last = frame
             if new := patch.at(frame):
-                row = _with_cells(
-                    row, number, {sheet.measured[column]: value for column, value in new.items()}
-                )
+                row = _with_cells(row, number, {sheet.measured[column]: value for column, value in new.items()})
         if shift and re.search(rb"<f[ >]", row):
-            raise InputError(
-                f"{path} has formulas, which added rows would break. Paste them as values first."
-            )
+            raise InputError(f"{path} has formulas, which added rows would break. Paste them as values first.")
         yield _REFERENCE.sub(rb'\g<1>%d"' % (number + shift), row) if shift else row
         yield rest if place else _stretched(rest, len(np.setdiff1d(patch.frames, frames)), len(frames))
 

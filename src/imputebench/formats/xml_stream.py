@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
 
+import numpy as np
+
 from imputebench.errors import InputError
 
 MAX_PIECE = 32 << 20  # bytes in the head, the tail or one element
@@ -21,7 +23,12 @@ def pieces(path: Path, file: IO[bytes], opening: bytes) -> Iterator[bytes]:
     rest = b""
     while chunk := file.read(max(_CHUNK, len(rest))):
         text, start = rest + chunk, 0
-        while (stop := text.find(opening, start + 1)) > 0:
+        # Several times faster than `bytes.find` on the long runs of digits between tags.
+        codes = np.frombuffer(text, np.uint8)
+        stops = np.flatnonzero(codes[1 : max(0, len(text) + 1 - len(opening))] == opening[0]) + 1
+        for offset, code in enumerate(opening):
+            stops = stops[codes[stops + offset] == code]
+        for stop in stops.tolist():
             yield text[start:stop]
             start = stop
         rest = text[start:]

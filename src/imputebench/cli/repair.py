@@ -1,0 +1,59 @@
+"""`imputebench repair`."""
+
+import argparse
+import json
+import signal
+import sys
+
+from imputebench.cli.terminal import show
+
+EXAMPLES = """examples:
+  imputebench repair trial.csv -o fixed.csv
+  imputebench repair trial_folder -o fixed --max-gap 30
+  imputebench repair take.bvh -o clean.bvh --strength 0.7 --joints LeftHand,RightHand
+
+Beside the output go OUT.html, with the worst gaps or joints before and after, and the lists of what was changed."""
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "imputebench repair",
+        description="Fill the gaps in a sensor recording, or clean a BVH take.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("path", metavar="PATH", help="a file, a trial's folder, or a folder of many trials")
+    add("-o", "--out", required=True, metavar="OUT", help="the file or folder to write")
+    add("--model", metavar="NAME|RUN_DIR", help="a method or a trained run (default: the best on this file)")
+    add("--max-gap", type=int, metavar="FRAMES", help="the longest gap to fill (default: 1 s, more on evidence)")
+    add("--rate", type=float, metavar="HZ", help="frames a second, overruling the file")
+    add("--strength", type=float, default=1.0, help="BVH: from 0 (no change) to 1 (the default)")
+    add("--joints", default="", metavar="A,B", help="BVH: the joints to clean (default: all but the root)")
+    add("--force", action="store_true", help="overwrite an earlier output")
+    add("--json", action="store_true", help="print what was done as JSON")
+    given = parser.parse_args(arguments)
+
+    from imputebench.repair.files import RepairOptions, repair_each  # after --help, which should be quick
+    from imputebench.repair.summary import as_text
+
+    joints = tuple(name.strip() for name in given.joints.split(",") if name.strip()) or None
+    options = RepairOptions(given.model, given.max_gap, given.rate, given.strength, joints, given.force, progress=True)
+    results: list[dict] = []
+    # A scheduler's kill should clear up as Ctrl-C does.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        for facts in repair_each(given.path, given.out, options):
+            if "error" in facts:
+                show(f"error: {facts['error']}", sys.stderr)
+            elif not given.json:
+                show("\n" * bool(results) + as_text(facts), sys.stdout)
+            results.append(facts)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    failed = sum("error" in facts for facts in results)
+    if given.json:
+        print(json.dumps(results[0] if len(results) == 1 else {"format": "batch", "trials": results}, indent=2))
+    elif len(results) > 1:
+        print(f"\n{len(results) - failed} repaired, {failed} failed.")
+    return 1 if failed else 0

@@ -1,0 +1,127 @@
+"""The benchmark's models, put to work on the signals of a user's trial."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from imputebench.errors import InputError, ModelError
+from imputebench.formats.columns import folded
+from imputebench.formats.trial import Trial, listed
+from imputebench.models.base import Model
+from imputebench.models.catalogue import MODELS, make_model
+from imputebench.models.storage import load_model
+from imputebench.recording import Floats, Recording, Task
+from imputebench.repair.encoding import Encoded, drifts
+
+SPLINE, ADAPTIVE = "spline", "adaptive_imputer"
+UNTRAINED = (ADAPTIVE, SPLINE, "linear", "hmm", "mean", "zero")
+DENOISERS = ("blind_denoiser", "butterworth", "identity")
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """One signal, [frames, columns], without gaps; and the model's own 90% interval if it has one."""
+
+    values: Floats
+    lower: Floats | None = None
+    upper: Floats | None = None
+
+
+@dataclass(eq=False)
+class Method:
+    """`names` gives a trained model's name for each of the trial's columns that it knows."""
+
+    name: str
+    model: Model
+    names: Mapping[int, str] = field(default_factory=dict)
+    notes: set[str] = field(default_factory=set)
+
+    def covers(self, trial: Trial, signal: int) -> bool:
+        return not self.names or all(column in self.names for column in trial.signals[signal].columns)
+
+    def estimate(self, trial: Trial, block: Mapping[int, Floats], wanted: Collection[int]) -> dict[int, Estimate]:
+        """Fill the `wanted` signals of a block, which is [frames, columns] by signal."""
+        used = [i for i in block if self.covers(trial, i) and (i in wanted or self.name not in (SPLINE, "linear"))]
+        if not set(used) & set(wanted):
+            return {}
+        encoded = {i: Encoded.of(trial.signals[i], block[i]) for i in used}
+        stepped = {i for i in used if self.name == ADAPTIVE and drifts(trial.signals[i])}
+        features = {i: encoded[i].steps() if i in stepped else encoded[i].levels for i in used}
+        edges = np.cumsum([0] + [part.shape[1] for part in features.values()]).tolist()
+        places = {i: range(start, stop) for i, start, stop in zip(used, edges, edges[1:], strict=False)}
+        channels = (
+            [self.names.get(c, str(c)) for i in used for c in trial.signals[i].columns]
+            if self.names
+            else map(str, range(edges[-1]))
+        )
+        groups: dict[str, tuple[int, ...]] = {str(i): tuple(place) for i, place in places.items()}
+        recording = Recording(
+            np.hstack(list(features.values())), tuple(channels), groups, trial.path.name, rate=trial.rate
+        )
+        restored = self.model.restore(recording)
+        if not np.isfinite(restored.values).all():
+            raise ModelError(f"{self.name} gave values that are not finite for {trial.path}. Try --model linear.")
+        self.notes.update(restored.notes)
+
+        estimates = {}
+        for i in set(used) & set(wanted):
+            levels = restored.values[:, places[i]]
+            values = encoded[i].decode(encoded[i].follow(levels) if i in stepped else levels)
+            if restored.lower is None or restored.upper is None or i in stepped or trial.signals[i].kind != "vector":
+                estimates[i] = Estimate(values)
+            else:
+                estimates[i] = Estimate(values, restored.lower[:, places[i]], restored.upper[:, places[i]])
+        return estimates
+
+
+def methods_for(trial: Trial, model: str | Path | None) -> list[Method]:
+    """The spline first; then the method that the user named, if any; and `adaptive_imputer` if there is a choice."""
+    spline = Method(SPLINE, make_model(SPLINE))
+    if model is None:
+        return [spline, Method(ADAPTIVE, make_model(ADAPTIVE))]
+    if model in UNTRAINED:
+        return [spline] + [Method(str(model), make_model(str(model)))] * (model != SPLINE)
+    trained = _trained(model, "gaps", UNTRAINED)
+    method = Method(f"run {Path(model).resolve().name}", trained, _match(trial, trained.state().get("channels", ())))
+    if all(method.covers(trial, signal) for signal in range(len(trial.signals))):
+        return [spline, method]
+    return [spline, method, Method(ADAPTIVE, make_model(ADAPTIVE))]
+
+
+def noise_model(model: str | Path | None) -> Model | None:
+    """The model that the user named for a BVH take; None for the default."""
+    if model in (None, DENOISERS[0]):
+        return None
+    return make_model(str(model)) if model in DENOISERS else _trained(str(model), "noise", DENOISERS)
+
+
+def _trained(run: str | Path, task: Task, untrained: Collection[str]) -> Model:
+    job = "fill gaps in sensor data" if task == "gaps" else "clean BVH"
+    remedy = f"Name one of {', '.join(untrained)}, or the folder of a run that was trained to {job}."
+    if not Path(run).expanduser().exists():
+        cause = "must be trained first" if run in MODELS[task] else f"is no folder, and no method to {job}"
+        raise InputError(f"--model {run} {cause}. {remedy}")
+    model = load_model(run)
+    if model.task != task:
+        raise InputError(f"{run} cannot {job}. {remedy}")
+    return model
+
+
+def _match(trial: Trial, channels: Collection[str]) -> dict[int, str]:
+    """The trial's column for each of a model's channels: by its name, or as `<sensor>_<axis>` of an acceleration."""
+    columns: dict[str, int] = {}
+    for quantity in ("free acceleration", "acceleration", "segment acceleration"):
+        for signal in (s for s in trial.signals if s.quantity == quantity and len(s.columns) == 3):
+            for axis, column in zip("xyz", signal.columns, strict=True):
+                columns.setdefault(folded(signal.sensor + axis), column)
+    for signal in (signal for signal in trial.signals if signal.kind == "vector"):
+        for column in signal.columns:
+            columns.setdefault(folded(trial.columns[column]), column)
+    if absent := [channel for channel in channels if folded(channel) not in columns]:
+        raise InputError(
+            f"{trial.path} lacks the channels {listed(absent)}, which the run was trained on; it has the sensors "
+            f"{listed(list(dict.fromkeys(s.sensor for s in trial.signals)))}. Leave out --model, or train on these."
+        )
+    return {columns[folded(channel)]: channel for channel in channels}

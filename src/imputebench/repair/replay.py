@@ -1,0 +1,154 @@
+"""Evidence for the choice of method: copy a trial's gaps onto its intact data, fill them, and measure the error."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from imputebench.formats.trial import Trial
+from imputebench.recording import Floats, Mask
+from imputebench.repair.encoding import Encoded, errors
+from imputebench.repair.gaps import Block, axes_of
+from imputebench.repair.methods import Method
+
+CELLS = 2_000_000  # that all the rounds of a bundle may look at, though there are always two
+MOST_ROUNDS = 6
+MOST_COPIES = 500  # in a round
+HIDDEN_SHARE = 0.06  # of a signal in a round: hiding more would make the copies harder than the real gaps
+TRIES = 24
+
+
+@dataclass(frozen=True)
+class Copy:
+    """Observed frames that are hidden in place of a gap of `size`.
+
+    Where no stretch is intact, one frame between two real gaps is hidden instead. That is not `faithful`: it can
+    rank the methods, but overstates their error.
+    """
+
+    signal: int
+    axes: list[int]
+    start: int
+    stop: int
+    size: int
+    faithful: bool
+
+
+def plan_rounds(trial: Trial, blocks: Sequence[Block]) -> list[Block]:
+    """The block of each round of one bundle, spread over its gaps."""
+    if not blocks:
+        return []
+    cells = (blocks[0].stop - blocks[0].start) * sum(len(trial.signals[i].columns) for i in blocks[0].signals)
+    rounds = int(np.clip(CELLS // cells, 2, MOST_ROUNDS))
+    weights = np.cumsum([len(block.gaps) for block in blocks])
+    return [blocks[i] for i in np.searchsorted(weights, (np.arange(rounds) + 0.5) / rounds * weights[-1])]
+
+
+def replay(
+    trial: Trial, gaps: pd.DataFrame, rounds: Sequence[Block], methods: Sequence[Method], tick: Callable[[], object]
+) -> pd.DataFrame:
+    """A row for each copy and method, with its `errors`, and the `spread` of the truth about its own mean."""
+    rng, rows = np.random.default_rng(0), []
+    used: Counter[tuple[int, int]] = Counter()
+    for block in rounds:
+        truth = block.read(trial)
+        own = gaps[gaps["signal"].isin(list(truth))]
+        copies = list(_place(block, truth, own, used, rng))
+        gappy = {signal: values.copy() for signal, values in truth.items()}
+        for copy in copies:
+            gappy[copy.signal][copy.start : copy.stop, copy.axes] = np.nan
+        wanted = {copy.signal for copy in copies}
+        levels = {signal: Encoded.of(trial.signals[signal], truth[signal]).levels for signal in wanted}
+        # A quaternion's parts move by half the angle, in radians.
+        units = {signal: (360 / np.pi) ** 2 * 4 if trial.signals[signal].is_rotation else 1 for signal in wanted}
+        for method in methods:
+            estimates = method.estimate(trial, gappy, wanted)
+            wrong = {i: errors(trial.signals[i], truth[i], estimate.values) for i, estimate in estimates.items()}
+            for copy in (copy for copy in copies if copy.signal in wrong):
+                frames = slice(copy.start, copy.stop)
+                spread = (
+                    np.nanvar(levels[copy.signal][frames], axis=0).mean() * units[copy.signal] if copy.size % 2 else 0
+                )
+                error = wrong[copy.signal][frames, copy.axes].ravel()
+                rows.append((copy.signal, copy.size, copy.faithful, method.name, error, spread))
+        tick()
+    return pd.DataFrame(rows, columns=["signal", "size", "faithful", "method", "errors", "spread"])
+
+
+def _place(
+    block: Block,
+    truth: Mapping[int, Floats],
+    gaps: pd.DataFrame,
+    used: Counter[tuple[int, int]],
+    rng: np.random.Generator,
+) -> Iterator[Copy]:
+    """Copies of the gaps, each size in turn. Signals that were lost together are hidden together."""
+    frames = block.stop - block.start
+    lost = {signal: np.isnan(values.sum(axis=1)) for signal, values in truth.items()}
+    taken = {signal: flags.copy() for signal, flags in lost.items()}
+    load = np.sum(list(lost.values()), axis=0, dtype=float)
+    real_load, hidden = load.copy(), Counter[int]()
+    gaps = gaps[gaps["length"] <= frames / 4]
+    keys, signals, axes = (
+        (gaps["start"] * 2**31 + gaps["stop"]).to_numpy(),
+        gaps["signal"].to_numpy(),
+        gaps["axes"].to_numpy(),
+    )
+
+    for start, stop, size in _queue(block, gaps, used, rng):
+        mates = slice(*np.searchsorted(keys, [start * 2**31 + stop, start * 2**31 + stop + 1]))
+        members, length = signals[mates].tolist(), stop - start
+        if any(hidden[i] and hidden[i] + length > HIDDEN_SHARE * frames for i in members):
+            continue
+        blocked = np.logical_or.reduce([taken[i] for i in members])
+        inside = block.start <= start and stop <= block.stop
+        others = real_load[start - block.start : stop - block.start].mean() - len(members) if inside else 0
+        at = _intact_place(blocked, length, start - block.start if inside else None, load, others, rng)
+        faithful = at is not None
+        if at is None:
+            free = np.flatnonzero(~blocked[1:-1]) + 1
+            if size % 2 or len(free) < 20:
+                continue
+            at, length = int(rng.choice(free)), 1
+        used[start, stop] += 1
+        load[at : at + length] += len(members)
+        for signal, bits in zip(members, axes[mates].tolist(), strict=True):
+            reach = 0 if faithful else 2 * (stop - start) + 2
+            taken[signal][max(0, at - reach) : at + length + reach] = True
+            hidden[signal] += length if faithful else stop - start
+            yield Copy(signal, axes_of(bits), at, at + length, size, faithful)
+
+
+def _queue(
+    block: Block, gaps: pd.DataFrame, used: Counter[tuple[int, int]], rng: np.random.Generator
+) -> list[tuple[int, int, int]]:
+    """The gaps to copy: for each size, those of this block that have been copied least."""
+    queues = []
+    for size, own in gaps.drop_duplicates(["start", "stop"]).groupby("size"):
+        inside = own[own["start"].between(block.start, block.stop)]
+        spans = rng.permutation((inside if len(inside) else own)[["start", "stop"]].to_numpy())[:MOST_COPIES].tolist()
+        queues.append([(start, stop, size) for start, stop in sorted(spans, key=lambda span: used[*span])])
+    if not queues:
+        return []
+    queues = [queues[i] for i in rng.permutation(len(queues))]
+    return [queue[turn % len(queue)] for turn in range(MOST_COPIES // len(queues) + 1) for queue in queues]
+
+
+def _intact_place(
+    blocked: Mask, length: int, near: int | None, load: Floats, others: float, rng: np.random.Generator
+) -> int | None:
+    """A start with an observed frame on each side, where about as many `others` are lost as in the real gap.
+
+    It is `near` the real gap if it can be, since the person was doing much the same there.
+    """
+    before = np.append(0, np.cumsum(blocked))
+    starts = np.flatnonzero(before[length + 2 :] == before[: -length - 2]) + 1
+    if len(starts) < max(3, len(blocked) / 100):
+        return None
+    if near is not None:
+        distance = np.abs(starts - near)
+        starts = starts[distance <= max(distance.min() + length, 4 * length + 64)]
+    starts = rng.choice(starts, TRIES)
+    return int(min(starts, key=lambda at: round(4 * abs(load[at : at + length].mean() - others))))

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from imputebench.errors import InputError
+from imputebench.formats.folders import read_trial
+from imputebench.formats.timeline import Clock, place_rows
+from imputebench.repair.diagnosis import inspect_path
+
+
+def table(clock, readings, preamble=""):
+    return preamble + f"{clock},Acc_X\n" + "".join(f"{r},{1.5 + i % 7}\n" for i, r in enumerate(readings))
+
+
+def summary(path, **options):
+    facts = inspect_path(path, **options)
+    return facts["frames"], facts["missing_frames"], facts["rate_hz"]
+
+
+@pytest.mark.parametrize(
+    ("clock", "readings", "expected"),
+    [
+        ("PacketCounter", [1, 2, 4, 6, 7], (7, 2, None)),
+        ("PacketCounter", [65534, 65535, 1], (4, 1, None)),
+        ("seq", [253, 254, 255, 1, 2], (6, 1, None)),
+        ("PacketCounter", [1, 2, 2, 3], (3, 0, None)),
+        ("Frame", [0, 4, 8, 12, 20, 24], (7, 1, None)),
+        ("SampleTimeFine", [2**32 - 20000, 2**32 - 3333, 30001], (4, 1, 60)),
+        ("SampleTimeFine", [2**31 - 20000, 2**31 - 3333, -(2**31) + 30001], (4, 1, 60)),
+        ("time", [0, 0.02, 0.04, 0.05, 0.08, 0.1, 0.12], (13, 6, 100)),
+        ("Time (ms)", [0, 10, 20, 40], (5, 1, 100)),
+        ("timestamp_us", [0, 5000, 15000], (4, 1, 200)),
+        ("timestamp", [1700000000000 + t for t in (0, 20, 40, 80)], (5, 1, 50)),
+        ("time", [0, 10, 20, 40], (5, 1, None)),
+        ("Zeit [s]", [0, 0.5, 1.5], (4, 1, 2)),
+        ("when", [f"2024-12-31T23:59:59.{t}Z" for t in (80, 90)] + ["2025-01-01T00:00:00.10Z"], (4, 1, 10)),
+    ],
+)
+def test_absent_rows_and_the_rate_come_from_the_clock(saved, clock, readings, expected):
+    lines = table(clock, readings).replace("2,2.5\n2,3.5", "2,2.5\n2,2.5")
+    assert summary(saved(lines)) == expected
+
+
+def test_a_header_that_the_timestamps_contradict_is_reported(saved):
+    facts = inspect_path(saved(table("time", [0, 0.01, 0.02], "# Sample rate: 60 Hz\n")))
+    assert (facts["rate_hz"], facts["rate_source"]) == (100, "timestamps")
+    assert "header says 60 Hz" in facts["notes"][0]
+
+
+def test_the_users_rate_overrules_the_file(saved):
+    path = saved(table("time", [0, 0.01, 0.02]))
+    assert summary(path, rate=50) == (3, 0, 50)
+    with pytest.raises(InputError, match="--rate 100"):
+        inspect_path(path, rate=float("nan"))
+
+
+def test_timestamps_overrule_a_counter_of_the_rows_that_arrived(saved):
+    rows = "".join(f"{i},{16667 * frame},1.{i}\n" for i, frame in enumerate([0, 1, 2, 5, 6]))
+    assert summary(saved("PacketCounter,SampleTimeFine,Acc_X\n" + rows)) == (7, 2, 60)
+
+
+@given(seed=st.integers(0, 9999), loss=st.sampled_from([0, 0.05, 0.3, 0.7]), jitter=st.sampled_from([0, 0.1, 0.3]))
+def test_jittered_timestamps_find_the_same_frames(seed, loss, jitter):
+    rng = np.random.default_rng(seed)
+    frames = np.flatnonzero(rng.random(3000) >= loss)
+    seconds = (frames + rng.uniform(-jitter, jitter, len(frames))) / 240 + 12.3
+    timeline = place_rows("t", (len(frames), 1), None, Clock("t", seconds.round(5), seconds=1), None, str)
+    assert np.array_equal(timeline.frames, frames - frames[0])
+    assert timeline.rate == pytest.approx(240, abs=0.2)
+
+
+def test_timestamps_rounded_to_milliseconds_lose_nothing(saved):
+    assert summary(saved(table("time", (np.arange(2400) / 240).round(3)))) == (2400, 0, 240)
+
+
+@pytest.mark.parametrize(
+    ("readings", "message"),
+    [
+        ([1, 2, 3, 4_000_000_000], "line 5: PacketCounter jumps by 3,999,999,997 frames, and the limit is 1,000,000"),
+        ([1000, 1001, 1002, 0, 1], "line 5: PacketCounter goes back"),
+        (np.repeat(np.arange(20), 2), "Give each sensor"),
+        ([1, "", 2], "line 3: the row has no PacketCounter"),
+    ],
+)
+def test_a_clock_that_cannot_be_right_is_refused(saved, readings, message):
+    with pytest.raises(InputError, match=message):
+        read_trial(saved(table("PacketCounter", readings)))
+
+
+def test_packets_stamped_on_arrival_in_bursts_lose_nothing(saved):
+    milliseconds = [40 * (i // 4) + i % 4 for i in range(4000)]
+    assert summary(saved(table("time_ms", milliseconds))) == (4000, 0, pytest.approx(100, abs=0.2))
