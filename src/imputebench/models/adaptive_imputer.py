@@ -1,0 +1,143 @@
+"""Our imputer. It learns from the observed part of the very recording that it fills, on top of any training."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from imputebench.corruptions.base import Corruption
+from imputebench.errors import InputError
+from imputebench.models.adaptive import kernel
+from imputebench.models.adaptive.blend import COVERAGE, NORMAL_REACH
+from imputebench.models.adaptive.stretch import Stretch
+from imputebench.models.base import Model, State
+from imputebench.models.linear import Linear
+from imputebench.recording import Floats, Recording, Restoration
+
+STEP_RATE = 60.0
+LONGEST_STRETCH = 32_768
+FEWEST_FRAMES = 64
+SENSORS_AT_FULL_MEMORY = 6
+
+
+@dataclass
+class AdaptiveImputer(Model):
+    """`memory` is the most frames that a sensor's regression learns from: 1024 is the fast setting.
+
+    `fit` trains a network for `steps`, which helps in short recordings and alone can fill a sensor that is never
+    present. Without `fit`, or with `steps=0`, the model works on any sensors and does not load torch.
+    """
+
+    memory: int = 4096
+    steps: int = 2000
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.memory <= 16_384 and self.steps >= 0):
+            raise InputError("model.memory must be from 0 to 16384, and model.steps 0 or more.")
+        self.network: Model | None = None
+        self.network_reach: dict[str, float] = {}
+
+    @property
+    def adapts(self) -> bool:
+        return True
+
+    @property
+    def fit_uses_corruption(self) -> bool:
+        return self.steps > 0
+
+    def _new_network(self) -> Model:
+        from imputebench.models.conv_ae import ConvAe
+
+        network = ConvAe(skips=True, window=256, batch_size=16, steps=self.steps, remounting=0.2, learning_rate=3e-3)
+        return network.using(self.runtime)
+
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
+        if not self.steps or not train:
+            return
+        network = self._new_network()
+        network.fit(train, validation, corruption)
+        self.network, self.log = network, network.log
+        # Where a sensor is never present the recording has nothing to say, so the interval comes from here.
+        misses = []
+        for truth in validation:
+            for columns in truth.groups.values():
+                values = truth.values.copy()
+                values[:, columns] = np.nan
+                miss = np.abs(network.restore(truth.with_values(values)).values - truth.values)
+                misses.append(np.where(np.isnan(values), miss, np.nan))
+        reach = np.nan_to_num(np.nanquantile(np.concatenate(misses), COVERAGE, axis=0))
+        self.network_reach = dict(zip(validation[0].channels, reach.tolist(), strict=True))
+
+    def restore(self, recording: Recording) -> Restoration:
+        network = self.network if set(self.network_reach) <= set(recording.channels) else None
+        start = (network or Linear()).restore(recording)
+        values, notes = start.values, set() if network else set(start.notes)
+        if self.network and not network:
+            notes.add("the sensors are not those of the training set, so only the recording itself was learned from")
+        spread = np.ma.masked_invalid(recording.values).std(axis=0).filled(0)
+        reach = np.where(
+            recording.observed,
+            0,
+            [
+                self.network_reach.get(name, NORMAL_REACH * one)
+                for name, one in zip(recording.channels, spread, strict=True)
+            ],
+        )
+        bounds = np.linspace(0, len(recording), -(-len(recording) // LONGEST_STRETCH) + 1, dtype=int)
+        # Sensors run side by side, which uses the cores better than threads inside each small product.
+        threads = min((pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=1)
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(threads, 8)) as pool:
+            for first, last in pairwise(bounds):
+                part = recording.with_values(recording.values[first:last])
+                counts = part.observed.sum(axis=0)
+                if ((counts < FEWEST_FRAMES) & (counts < len(part)) & recording.observed.any(axis=0)).any():
+                    notes.add(
+                        f"with too little to learn from, {'the network' if network else 'interpolation'} was used"
+                    )
+                if (columns := np.flatnonzero(counts >= FEWEST_FRAMES)).size:
+                    values[first:last, columns], reach[first:last, columns] = self._fill(part, columns, network, pool)
+        lower, upper = _saturation(recording.values)
+        values, low, high = (np.clip(one, lower, upper) for one in (values, values - reach, values + reach))
+        return Restoration(values, low, high, tuple(sorted(notes)))
+
+    def _fill(
+        self, part: Recording, columns: np.ndarray, network: Model | None, pool: Executor
+    ) -> tuple[Floats, Floats]:
+        raw = part.values[:, columns]
+        centre, deviation = np.nanmean(raw, axis=0), np.nanstd(raw, axis=0)
+        scale = np.where(deviation > 0, deviation, 1)
+
+        def prior(standard: Floats) -> Floats:
+            assert network is not None
+            values = part.values.copy()
+            values[:, columns] = standard * scale + centre
+            return (network.restore(part.with_values(values)).values[:, columns] - centre) / scale
+
+        groups = [np.flatnonzero(np.isin(columns, group)).tolist() for group in part.groups.values()]
+        groups += [[column] for column in range(len(columns)) if not any(column in group for group in groups)]
+        step = int(np.clip(round((part.rate or STEP_RATE) / STEP_RATE), 1, 16))
+        stretch = Stretch((raw - centre) / scale, groups, step, prior if network else None, pool)
+        # With many sensors each remembers less, which keeps the cost per frame of the recording in bounds.
+        memory = int(self.memory * min(SENSORS_AT_FULL_MEMORY / max(len(stretch.sensors), 1), 1) ** 0.5)
+        filled, reach = stretch.fill(memory and max(memory, kernel.FEWEST_FRAMES))
+        return np.where(np.isnan(raw), filled * deviation + centre, raw), reach * deviation
+
+    def state(self) -> State:
+        return self.network.state() | {"network_reach": self.network_reach} if self.network else {}
+
+    def load_state(self, state: State) -> None:
+        if state:
+            self.network, self.network_reach = self._new_network(), dict(state["network_reach"])
+            self.network.load_state(state)
+
+
+def _saturation(values: Floats) -> tuple[Floats, Floats]:
+    """Each channel's limits, where its extreme value recurs as at the end of a sensor's range; else infinite."""
+    limits = []
+    for sign in (-1, 1):
+        extreme = np.fmax.reduce(sign * values, axis=0, initial=-np.inf)
+        limits.append(sign * np.where((sign * values == extreme).sum(axis=0) >= 3, extreme, np.inf))
+    return limits[0], limits[1]
