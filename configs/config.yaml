@@ -7,6 +7,7 @@ defaults:
   - model: misgan
   - budget: standard
   - experiment: null
+  - optional preset: ${experiment}_${model}
 
 mask_len: 32  # frames in a gap, for the block and blackout masks
 noise: 0.055  # each Euler angle moves by up to 180 x noise degrees

@@ -1,1 +1,35 @@
-"""Benchmark and repair gaps in IMU recordings and noise in motion capture."""
+"""Benchmark and repair gaps in IMU recordings and noise in motion capture.
+
+The names below are the Python API. Each is imported when first used, so that the command starts quickly.
+"""
+
+import importlib
+from typing import Any
+
+_EXPORTS = {
+    "errors": ("ImputeBenchError", "InputError", "ModelError"),
+    "recording": ("Recording", "Restoration"),
+    "datasets.catalogue": ("load_dataset",),
+    "corruptions.base": ("corrupt",),
+    "corruptions.gaps": ("AbsentSensor", "Blackout", "Block", "Packets"),
+    "corruptions.noise": ("RotationNoise",),
+    "training.runtime": ("Runtime",),
+    "models.base": ("Model",),
+    "models.catalogue": ("make_model",),
+    "models.storage": ("load_model", "save_model"),
+    "reporting.report": ("write_report",),
+    "runs.scoring": ("score",),
+    "contract": ("check_model",),
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'imputebench' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"imputebench.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
