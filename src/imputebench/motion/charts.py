@@ -1,6 +1,7 @@
 """Three smooth coordinates for each joint, in degrees, so that its rotation can be filtered as plain numbers."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from imputebench.motion import rotations
 from imputebench.motion.representations import REPRESENTATIONS, Orders
@@ -8,7 +9,7 @@ from imputebench.motion.skeleton import angles_to_quaternions
 from imputebench.recording import Floats
 
 NEAR_LOCK = 72.0  # degrees of the middle Euler angle
-SPAN = 9  # frames
+SPAN = 7  # frames
 
 
 class Chart:
@@ -22,14 +23,17 @@ class Chart:
     def __init__(self, angles: Floats, orders: Orders) -> None:
         self.orders = orders
         radians = np.radians(angles, dtype=np.float32)
-        centre = np.degrees(np.arctan2(moving_mean(np.sin(radians)), moving_mean(np.cos(radians))))
-        self.unrolled = np.flatnonzero((np.abs(centre[..., 1]) > NEAR_LOCK).any(axis=0))
+        sine, cosine = _smooth(np.sin(radians), 2), _smooth(np.cos(radians), 2)
+        centre = np.degrees(np.arctan2(sine, cosine))
+        # A quick pass through the lock shows as outer angles that point every way at once.
+        locked = (np.abs(centre[..., 1]) > NEAR_LOCK) | (np.hypot(sine[..., 0], cosine[..., 0]) < 0.4)
+        self.unrolled = np.flatnonzero(locked.any(axis=0))
         centre[1:] -= 360 * np.cumsum(np.rint(np.diff(centre, axis=0) / 360), axis=0)
         self.coordinates = centre + rotations.wrap(angles - centre)
         if len(self.unrolled):
             own, near_lock = [orders[joint] for joint in self.unrolled], angles[:, self.unrolled]
             matrix = REPRESENTATIONS["matrix"]
-            self.path = matrix.decode(moving_mean(matrix.encode(near_lock, own)), own)
+            self.path = matrix.decode(_smooth(matrix.encode(near_lock, own), 4), own)
             before = np.concatenate([self.path[:1], self.path[:-1]])
             self.track = np.cumsum(rotations.turn(before, self.path), axis=0)
             aside = rotations.turn(self.path, angles_to_quaternions(near_lock, own))
@@ -44,10 +48,10 @@ class Chart:
         return quaternions
 
 
-def moving_mean(values: Floats) -> Floats:
-    """The mean of `SPAN` frames about each frame."""
-    padded = values[np.clip(np.arange(-(SPAN // 2), len(values) + SPAN // 2), 0, len(values) - 1)]
-    total = padded[: len(values)].copy()
-    for shift in range(1, SPAN):
-        total += padded[shift : shift + len(values)]
-    return total / SPAN
+def _smooth(values: Floats, passes: int) -> Floats:
+    """The mean of `SPAN` frames about each frame, taken `passes` times over."""
+    reach = passes * (SPAN // 2)
+    values = values[np.pad(np.arange(len(values)), reach, mode="reflect")]
+    for _ in range(passes):
+        values = sliding_window_view(values, SPAN, axis=0).sum(axis=-1) / SPAN
+    return values

@@ -36,8 +36,15 @@ class Joints:
         """[frames, joints, 4] from a recording's values."""
         return angles_to_quaternions(values[:, self.columns], self.orders)
 
-    def put(self, values: Floats, quaternions: Floats) -> Floats:
-        """A copy of `values` with these joints set to `quaternions`, on the Euler branch that they had."""
+    def put(self, values: Floats, quaternions: Floats, shares: Floats | None = None) -> Floats:
+        """A copy of `values` with these joints set to `quaternions`, on the Euler branch that they had.
+
+        With `shares` [frames, joints], each goes only that share of the way.
+        """
+        if shares is not None and (shares < 1).any():
+            start = self.quaternions(values)
+            turns = shares[..., None] * rotations.turn(start, quaternions)
+            quaternions = rotations.multiply(start, rotations.rotvec_to_quaternion(turns))
         changed = values.astype(float)
         changed[:, self.columns] = quaternions_to_angles(quaternions, self.orders, changed[:, self.columns])
         return changed

@@ -81,10 +81,8 @@ def clean_bvh(
         raise ModelError(f"{type(model).__name__} returned values that are not finite. Use another model.")
 
     values = complete(before)
-    start = chosen.quaternions(values)
-    shares = np.where(before.observed[:, chosen.columns].all(axis=-1, keepdims=True), strength, 1)
-    turns = shares * rotations.turn(start, chosen.quaternions(restoration.values))
-    cleaned = chosen.put(values, rotations.multiply(start, rotations.rotvec_to_quaternion(turns)))
+    shares = np.where(before.observed[:, chosen.columns].all(axis=-1), strength, 1)
+    cleaned = chosen.put(values, chosen.quaternions(restoration.values), shares)
     # A joint that never moves, such as an unused finger, has no noise to lose.
     still = np.ptp(values[:, chosen.columns], axis=0).max(axis=-1, initial=0) == 0
     cleaned[:, chosen.columns[still]] = values[:, chosen.columns[still]]
