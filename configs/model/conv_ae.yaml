@@ -6,7 +6,7 @@ stride: 1
 centre_each_recording: true
 remounting: 0.15
 batch_size: 32
-steps: ${budgeted:150,2500,null}
+steps: ${budgeted:150,1500,null}
 epochs: 200
 anneal: true
 width: 96

@@ -6,7 +6,7 @@ stride: 1
 centre_each_recording: true
 remounting: 0.25
 batch_size: 16
-steps: ${budgeted:60,2400,null}
+steps: ${budgeted:60,1600,null}
 epochs: 400
 anneal: true
 critic_window: 64

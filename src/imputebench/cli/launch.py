@@ -30,10 +30,21 @@ def launch(job: Callable[[DictConfig], float], config_name: str, arguments: Sequ
     sys.path += [str(Path(folder).absolute()) for folder in (".", *own)]
     # Hydra then raises its errors, where it would print them with a stack and exit.
     os.environ["HYDRA_FULL_ERROR"] = "1"
+    held: list[Exception] = []
+
+    def alone(config: DictConfig) -> None:
+        """Hydra puts a line of its own before any error that it sees."""
+        try:
+            job(config)
+        except Exception as error:
+            held.append(error)
+
     try:
         parsed = {one.key_or_group: one.value() for one in OverridesParser.create().parse_overrides(overrides)}
         sys.argv = ["imputebench", *flags, *overrides, f"started={started}"]
-        hydra.main(str(CONFIGS), config_name, version_base="1.3")(job)()
+        hydra.main(str(CONFIGS), config_name, version_base="1.3")(job if is_sweep(flags) else alone)()
+        if held:
+            raise held[0]
     except (HydraException, OmegaConfBaseException) as error:
         raise InputError(_explain(error)) from None
     if not is_sweep(flags) or {"--cfg", "-c"} & set(flags):

@@ -23,7 +23,7 @@ class ConvAe(GapNetwork):
     window: int = 128
     remounting: float = 0.15
     batch_size: int = 32
-    steps: int | None = 2500
+    steps: int | None = 1500
     width: int = 96
     skips: bool = False
     learning_rate: float = 2e-3
@@ -39,13 +39,11 @@ class ConvAe(GapNetwork):
 
     def prepare(self, material: Material) -> tuple[Sequence[torch.optim.Optimizer], Step]:
         optimiser = adam(self.network.parameters(), self.learning_rate)
-        complete = material.complete
-        assert complete is not None
 
         def step(index: int, rng: np.random.Generator) -> Losses:
-            truth, known = complete.draw(self.batch_size, rng)
+            truth, known = material.examples.draw(self.batch_size, rng)
             truth = material.remount(truth)
-            shown = known & material.incomplete.draw_masks(self.batch_size, rng, self.mask_layers)
+            shown = known & material.gaps.draw_masks(self.batch_size, rng, self.mask_layers)
             estimate = self.impute(truth * shown, shown)
             if self.whole_window:
                 loss = ((estimate - truth) * known).square().sum() / known.sum().clamp(min=1)

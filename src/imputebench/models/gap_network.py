@@ -23,15 +23,15 @@ from imputebench.training.weights import load_weights, weights_of
 from imputebench.training.windows import crossfade
 
 Step = Callable[[int, np.random.Generator], Losses]
-VALIDATION_FRAMES = 40_000
+VALIDATION_FRAMES = 24_000
 
 
 @dataclass(frozen=True)
 class Material:
-    """The training set as a step sees it. `complete` is None for a model that learns from incomplete data."""
+    """The training set as a step sees it: windows to learn from, and corrupted ones to take patterns of gaps from."""
 
-    complete: Windows | None
-    incomplete: Windows
+    examples: Windows
+    gaps: Windows
     remount: Callable[[Tensor], Tensor]
 
 
@@ -77,28 +77,29 @@ class GapNetwork(Model):
         incomplete = [corrupt(recording, corruption, seed) for recording in train]
         self._set_up(Scaling.of(train if self.learns_from_complete_data else incomplete, self.centre_each_recording))
 
-        def windows(recordings: Sequence[Recording]) -> Windows:
-            return Windows(
-                [self.scaling.standardise(one)[0] for one in recordings], self.window, self.stride, self.device
-            )
-
-        same_sensor = torch.zeros(2 * [len(self.scaling.channels)], device=self.device)
-        for columns in train[0].groups.values():
-            same_sensor[np.ix_(columns, columns)] = 1
-        material = Material(
-            windows(train) if self.learns_from_complete_data else None,
-            windows(incomplete),
-            lambda values: remount(values, same_sensor, self.remounting),
-        )
-        epoch = math.ceil(material.incomplete.per_epoch / self.batch_size)
-        steps = self.epochs * epoch if self.steps is None else self.steps
+        material = self.material(train if self.learns_from_complete_data else incomplete, incomplete)
+        epoch = material.gaps.per_epoch / self.batch_size
+        steps = math.ceil(self.epochs * epoch) if self.steps is None else self.steps
         optimisers, step = self.prepare(material)
         validate = self._validator(validation, corruption)
-        self.log = loop.train(
-            Lesson(self.network, optimisers, step, validate, steps, self.batch_size, self.anneal), self.runtime
-        )
+        lesson = Lesson(self.network, optimisers, step, validate, steps, self.batch_size, self.anneal)
+        self.log = loop.train(lesson, self.runtime)
         for row in self.log.history:
             row["epoch"] = row["step"] / epoch
+
+    def material(self, examples: Sequence[Recording], gappy: Sequence[Recording]) -> Material:
+        def windows(recordings: Sequence[Recording]) -> Windows:
+            standard = [self.scaling.standardise(recording)[0] for recording in recordings]
+            return Windows(standard, self.window, self.stride, self.device)
+
+        sensor_of = {examples[0].channels[i]: n for n, group in enumerate(examples[0].groups.values()) for i in group}
+        sensors = torch.tensor([sensor_of.get(name, -1) for name in self.scaling.channels], device=self.device)
+        same_sensor, gaps = (sensors[:, None] == sensors).float(), windows(gappy)
+        return Material(
+            gaps if examples is gappy else windows(examples),
+            gaps,
+            lambda values: remount(values, same_sensor, self.remounting),
+        )
 
     def _validator(self, validation: Sequence[Recording], corruption: Corruption) -> Callable[[], float]:
         """RMSE over the hidden cells of the start of each validation recording, in physical units."""

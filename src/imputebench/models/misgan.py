@@ -26,7 +26,7 @@ class MisGan(GapNetwork):
     """
 
     remounting: float = 0.25
-    steps: int | None = 2400
+    steps: int | None = 1600
     epochs: int = 400
     critic_window: int = 64
     imputer_width: int = 80
@@ -63,7 +63,7 @@ class MisGan(GapNetwork):
         if self.architecture == "song2020":
             parts: dict[str, nn.Module] = {"imputer": song2020.Imputer(channels, self.window)}
             parts |= {f"{pair}_generator": song2020.Generator(self.latent, *size) for pair in PAIRS[:2]}
-            parts |= {f"{pair}_critic": song2020.Critic(*size) for pair in PAIRS}
+            parts |= {f"{pair}_critic": song2020.critic(*size) for pair in PAIRS}
         else:
             parts = {"imputer": temporal.Hourglass(channels, self.imputer_width, skips=True)}
             parts |= {f"{pair}_generator": temporal.generator(self.latent, *size, self.gan_width) for pair in PAIRS[:2]}
@@ -102,13 +102,13 @@ class MisGan(GapNetwork):
         for_imputer = adam(self.part("imputer").parameters(), self.imputer_learning_rate, self.imputer_betas)
 
         def step(index: int, rng: np.random.Generator) -> Losses:
-            values, observed = material.incomplete.draw(self.batch_size, rng)
+            values, observed = material.examples.draw(self.batch_size, rng)
             generators_turn = bool(self.adversarial) and (index + 1) % self.critic_steps == 0
             losses: dict[str, Tensor] = {}
             objective = torch.zeros((), device=self.device)
             values, shown = material.remount(values), observed
             if self.reconstruction:
-                shown = observed & material.incomplete.draw_masks(self.batch_size, rng, self.withheld_layers)
+                shown = observed & material.gaps.draw_masks(self.batch_size, rng, self.withheld_layers)
             with torch.set_grad_enabled(generators_turn or bool(self.reconstruction)):
                 estimate = self.impute(values, shown)
             if self.reconstruction:
@@ -144,6 +144,7 @@ class MisGan(GapNetwork):
         distances = {}
         for pair, critic, (real, generated) in zip(PAIRS, critics, contests, strict=True):
             batches = real.detach(), generated.detach()
+            assert isinstance(critic, nn.Sequential)
             distances[f"{pair}_critic"] = distance = wasserstein(critic, *batches)
             (self.penalty * gradient_penalty(critic, *batches) - distance).backward()
         optimiser.step()

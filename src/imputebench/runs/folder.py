@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
+from unittest import mock
 
 import pandas as pd
 from omegaconf import OmegaConf
@@ -76,7 +77,10 @@ def _plot(folder: Path, model: Model, test: Outcome, simulated: bool) -> None:
         shown = [truth.name for truth in test.truths].index(typical.recording)
         case = gap_plots.Case(test.truths[shown], test.corrupted[shown], test.restorations[shown], simulated)
         gap_plots.plot_fill(case, typical.sensor, typical.start).savefig(folder / "fill.png")
-        gap_plots.plot_alignment(case, typical.sensor, typical.start, typical.frames).savefig(folder / "alignment.png")
+        # tslearn would spend eight seconds compiling itself, to align one gap that takes it a millisecond as it is.
+        with mock.patch("numba.config.DISABLE_JIT", True):
+            alignment = gap_plots.plot_alignment(case, typical.sensor, typical.start, typical.frames)
+        alignment.savefig(folder / "alignment.png")
         if getattr(model, "adversarial", 0) and hasattr(model, "samples"):
             gap_plots.plot_generated(case, typical.sensor, *model.samples(4)).savefig(folder / "generated.png")
     else:

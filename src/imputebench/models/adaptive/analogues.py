@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from imputebench.models.adaptive.autoregression import MARGIN, ORDERS, Autoregression, bridge
 from imputebench.recording import Floats, Indices, Mask, spans
 
-NEIGHBOURS = 10
+NEIGHBOURS = 16
 # In steps of about 1/60 s.
 SHORTEST, CONTEXT, REACH = 2, 16, 2000
 FRAMES_COMPARED = 32

@@ -8,7 +8,7 @@ from scipy.linalg import solveh_banded
 
 from imputebench.recording import Floats
 
-ORDERS = (12, 6, 3, 2)
+ORDERS = (8, 4, 2)
 ROWS_PER_COEFFICIENT = 5
 MOST_ROWS = 8192
 # Unknown frames put beyond each end, so that a gap there is forecast and not tied to a made-up value.

@@ -11,10 +11,10 @@ from imputebench.recording import Floats, Indices, Mask
 
 # In steps of about 1/60 s.
 LAGS = np.array([-16, -11, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 11, 16])
-FADE, SPREAD, FOLD = 3.0, 2, 48
+FADE, SPREAD, FOLD = 3.5, 4, 48
 FEWEST_FRAMES = 100
 DIRECTIONS = 96
-BANDWIDTH, RIDGE = 1.2, 0.01
+BANDWIDTH, RIDGE = 1.0, 0.015
 ROWS_AT_ONCE = 128
 PW = 0.25
 

@@ -63,7 +63,7 @@ def generator(latent: int, channels: int, frames: int, width: int) -> nn.Module:
     )
 
 
-def critic(channels: int, frames: int, width: int) -> nn.Module:
+def critic(channels: int, frames: int, width: int) -> nn.Sequential:
     """[batch, channels, frames] to [batch, 1]."""
     return nn.Sequential(
         nn.Conv1d(channels, width, 4, 2, 1),
