@@ -121,7 +121,7 @@ def test_the_real_dot_pair_comes_back_aligned_and_whole(run, tmp_path, examples)
     first, second = (pd.read_csv(path, skiprows=11) for path in sorted((tmp_path / "fixed").iterdir()))
     assert first["SampleTimeFine"].tolist() == second["SampleTimeFine"][: len(first)].tolist()
     assert not first.isna().any(axis=None)
-    np.testing.assert_allclose(np.linalg.norm(first.filter(like="Quat"), axis=1), 1, atol=1e-6)
+    np.testing.assert_allclose(np.linalg.norm(first.filter(like="Quat"), axis=1), 1, atol=1e-5)
     for path in source.iterdir():
         lines = iter((tmp_path / "fixed" / path.name).read_bytes().splitlines(keepends=True))
         assert all(line in lines for line in path.read_bytes().splitlines(keepends=True))

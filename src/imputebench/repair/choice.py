@@ -1,6 +1,7 @@
 """From the replay's errors to a decision on each gap: whether to fill it, how, and how wrong that will be."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,73 +12,81 @@ from imputebench.repair.methods import ADAPTIVE, SPLINE, Method
 
 FEWEST_COPIES = 3
 PRIOR_COPIES = 3  # the weight that the other sensors' errors have in one sensor's estimate
-UNEXPLAINED = 0.3  # a gap over the limit is filled if the replay's squared error is within this share of the movement
+UNEXPLAINED = 0.3  # the most squared error, as a share of the movement, with which a gap over the limit is filled
 SHORT = 8  # frames that the spline takes when there is no evidence
 
 
-def decide(
-    trial: Trial,
-    gaps: pd.DataFrame,
-    copies: pd.DataFrame,
-    methods: Sequence[Method],
-    named: bool,
-    limit: int,
-    strict: bool,
-) -> pd.DataFrame:
-    """`gaps`, with `fill`, `method`, the expected `rmse`, the spline's, and the `margin` that holds 90% of errors.
+class Verdict(NamedTuple):
+    """How one method did on one signal's gaps of one size. All but the `score` that ranks it may be NaN.
 
-    The errors are NaN where they cannot be estimated. With `strict`, nothing over `limit` is filled.
+    `margin` holds 90% of the errors. It and the `rmse` are for a gap of `usual_pace`.
     """
-    evidence = _evidence(trial, copies, gaps)
-    rows = []
+
+    score: float = np.nan
+    rmse: float = np.nan
+    margin: float = np.nan
+    usual_pace: float = np.nan
+    unexplained: float = np.nan
+
+
+def decide(
+    trial: Trial, gaps: pd.DataFrame, copies: pd.DataFrame, methods: Sequence[Method], named: str | None
+) -> pd.DataFrame:
+    """`gaps`, with the `method` for each, that method's `Verdict`, and the `spline_rmse`.
+
+    `supported` says whether the replay is good enough for filling a gap over the limit.
+    """
+    evidence, rows = _evidence(trial, copies), []
     for (signal, size), longest in gaps.groupby(["signal", "size"])["length"].max().items():
         known = evidence.get((signal, size), {})
-        forced = methods[min(1, len(methods) - 1)]
-        if named and forced.covers(trial, signal):
-            name = forced.name
+        if any(method.name == named and method.covers(trial, signal) for method in methods):
+            name = str(named)
         elif SPLINE in known and ADAPTIVE in known:
-            name = min((SPLINE, ADAPTIVE), key=lambda method: known[method][0])
+            name = min((SPLINE, ADAPTIVE), key=lambda method: known[method].score)
         else:
             name = SPLINE if longest <= SHORT else ADAPTIVE
-        _, rmse, margin, unexplained = known.get(name, (np.nan,) * 4)
-        rows.append((signal, size, name, rmse, margin, unexplained, known.get(SPLINE, (np.nan,) * 2)[1]))
-    columns = ["signal", "size", "method", "rmse", "margin", "unexplained", "spline_rmse"]
-    plan = gaps.merge(
-        pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(columns[3:], float)), how="left", on=columns[:2]
-    )
-
+        rows.append((signal, size, name, *known.get(name, Verdict()), known.get(SPLINE, Verdict()).rmse))
+    numbers = dict.fromkeys([*Verdict._fields, "spline_rmse"], float)
+    plan = gaps.merge(pd.DataFrame(rows, columns=["signal", "size", "method", *numbers]).astype(numbers), how="left")
     # Signals that were lost together are filled together or not at all.
     together = plan["unexplained"].fillna(np.inf).groupby([plan["start"], plan["stop"]]).transform("median")
-    plan["fill"] = (plan["length"] <= limit) | ((together <= UNEXPLAINED) & ~plan["edge"] & (not strict))
-    return plan
+    return plan.assign(supported=(together <= UNEXPLAINED) & ~plan["edge"])
 
 
-Verdict = tuple[float, float, float, float]
+def at_own_pace(plan: pd.DataFrame, pace: pd.Series) -> pd.DataFrame:
+    """The plan with each gap's errors scaled to its own pace: a heel strike is harder to fill than a stance."""
+    factor = (pace.reindex(plan.index) / plan["usual_pace"]).clip(0.1, 4).fillna(1).mask(plan["edge"], 1)
+    return plan.assign(**{name: plan[name] * factor for name in ("rmse", "margin", "spline_rmse")})
 
 
-def _evidence(trial: Trial, copies: pd.DataFrame, gaps: pd.DataFrame) -> dict[tuple[int, int], dict[str, Verdict]]:
-    """By signal, size and method: a score to rank by, the RMSE, the 90% margin, and the share left unexplained."""
+def _evidence(trial: Trial, copies: pd.DataFrame) -> dict[tuple[int, int], dict[str, Verdict]]:
+    """By signal, size and method. The sensors of one quantity pool their copies, each in its own scale."""
     kinds = pd.Series([f"{signal.quantity} {error_unit(signal)}" for signal in trial.signals])
-    scales = {
-        i: 1.0 if trial.signals[i].is_rotation else float(np.sqrt(np.nanvar(trial.read(i), axis=0).mean())) or 1.0
-        for i in gaps["signal"].unique().tolist()
-    }
     evidence: dict[tuple[int, int], dict[str, Verdict]] = {}
+    scales = {signal: _scale(trial, signal) for signal in kinds.index[kinds.isin(copies["signal"].map(kinds))]}
     for (kind, size, method), alike in copies.groupby([copies["signal"].map(kinds), "size", "method"]):
         faithful = alike["faithful"].sum() >= FEWEST_COPIES
         alike = alike[alike["faithful"]] if faithful else alike
         if len(alike) < FEWEST_COPIES:
             continue
         scale = alike["signal"].map(scales).to_numpy()
-        relative = [errors / own for errors, own in zip(alike["errors"], scale, strict=True)]
-        pooled = np.concatenate(relative)
-        squares, cells = np.array([(e @ e, len(e)) for e in relative]).T
-        mean = squares.sum() / cells.sum()
-        width = np.quantile(pooled, 0.9) / np.sqrt(mean) if mean else 0.0
-        for signal in (i for i in scales if kinds[i] == kind):
-            own, prior = (alike["signal"] == signal).to_numpy(), PRIOR_COPIES * cells.mean()
-            rmse = scales[signal] * np.sqrt((squares[own].sum() + prior * mean) / (cells[own].sum() + prior))
+        cells = alike["errors"].map(len).to_numpy()
+        squares = alike["errors"].map(lambda errors: np.mean(errors**2)).to_numpy() / scale**2
+        paces = alike["pace"].to_numpy() ** 2
+        paced = np.concatenate(list(alike["errors"] / scale / alike["pace"]))
+        width = np.quantile(paced, 0.9) * np.sqrt(cells @ paces / max(cells @ squares, 1e-300))
+        for signal in kinds.index[kinds == kind]:
+            own = (alike["signal"] == signal).to_numpy()
+            weights = cells * (own + PRIOR_COPIES / len(alike))
+            rmse, pace = (np.sqrt(np.average(one, weights=weights)) for one in (squares, paces))
+            rmse *= scales[signal]
             spread = alike["spread"][own].mean() if own.sum() >= FEWEST_COPIES else np.nan
-            verdict = (rmse, rmse, width * rmse, rmse**2 / spread if spread else np.nan)
-            evidence.setdefault((signal, size), {})[method] = verdict if faithful else (rmse, np.nan, np.nan, np.nan)
+            verdict = Verdict(rmse, rmse, width * rmse, pace, rmse**2 / spread if spread else np.nan)
+            evidence.setdefault((signal, size), {})[method] = verdict if faithful else Verdict(rmse)
     return evidence
+
+
+def _scale(trial: Trial, signal: int) -> float:
+    if trial.signals[signal].is_rotation:
+        return 1.0
+    return float(np.sqrt(np.nanvar(trial.read(signal), axis=0).mean())) or 1.0

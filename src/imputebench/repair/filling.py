@@ -9,10 +9,11 @@ import pandas as pd
 
 from imputebench.errors import InputError
 from imputebench.formats.trial import Patch, Table, Trial
-from imputebench.repair.choice import decide
+from imputebench.recording import Floats
+from imputebench.repair.choice import at_own_pace, decide
 from imputebench.repair.encoding import error_unit
 from imputebench.repair.gaps import Block, blocks, bundles, default_limit, find_gaps
-from imputebench.repair.methods import Method, methods_for
+from imputebench.repair.methods import Estimate, Method, methods_for
 from imputebench.repair.progress import progress_bar
 from imputebench.repair.replay import plan_rounds, replay
 
@@ -22,7 +23,7 @@ _CELL = np.dtype([("column", np.int32), ("frame", np.int32), ("value", float), (
 
 @dataclass(frozen=True, eq=False)
 class Filled:
-    """`gaps` has a row for each gap of each signal, filled or not, as `choice.decide` describes.
+    """`gaps` has a row for each gap of each signal, as `choice.decide` describes, and whether to `fill` it.
 
     `cells` has the trial's `column` and `frame`, and the `value`, `lower` and `upper` of everything that was filled.
     """
@@ -75,24 +76,31 @@ def fill_trial(
     methods, limit = methods_for(trial, model), default_limit(trial.rate) if max_gap is None else max_gap
     gaps = find_gaps(trial, limit)
     hopeful = gaps[gaps["length"] <= limit * (LONGEST_REPLAY if max_gap is None else 1)]
-    rounds = [plan_rounds(trial, blocks(trial, bundle, hopeful)) for bundle in bundles(trial)]
+    rounds = [plan_rounds(blocks(trial, bundle, hopeful)) for bundle in bundles(trial)]
     with progress_bar("Replaying the gaps", sum(map(len, rounds)), progress) as bar:
         copies = pd.concat([replay(trial, hopeful, own, methods, bar.update) for own in rounds], ignore_index=True)
-    gaps = decide(trial, gaps, copies, methods, model is not None, limit, max_gap is not None)
+    plan = decide(trial, gaps, copies, methods, None if model is None else methods[:2][-1].name)
+    plan["fill"] = (plan["length"] <= limit) | plan["supported"]
 
     for method in methods:
         method.notes.clear()
-    work = [block for bundle in bundles(trial) for block in blocks(trial, bundle, gaps[gaps["fill"]])]
-    cells = [np.empty(0, _CELL)]
+    work = [block for bundle in bundles(trial) for block in blocks(trial, bundle, plan[plan["fill"]])]
+    cells, paces = [np.empty(0, _CELL)], [pd.Series(dtype=float)]
     with progress_bar("Filling", len(work), progress) as bar:
         for block in work:
-            cells += _fill_block(trial, block, methods)
+            for own, values, estimate in _estimates(trial, block, methods):
+                start, stop = own["start"].to_numpy() - block.start, own["stop"].to_numpy() - block.start
+                paces.append(pd.Series(estimate.pace(start, stop), own.index))
+                cells += _cells(trial, block.start, at_own_pace(own, paces[-1]), values, estimate)
             bar.update()
     notes = [f"{method.name}: {note}." for method in methods for note in sorted(method.notes)]
-    return Filled(trial, gaps, np.concatenate(cells), limit, notes)
+    return Filled(trial, at_own_pace(plan, pd.concat(paces)), np.concatenate(cells), limit, notes)
 
 
-def _fill_block(trial: Trial, block: Block, methods: Sequence[Method]) -> Iterator[np.ndarray]:
+def _estimates(
+    trial: Trial, block: Block, methods: Sequence[Method]
+) -> Iterator[tuple[pd.DataFrame, Floats, Estimate]]:
+    """For each method and signal: the gaps that the method is to fill, the signal as it is, and its estimate."""
     values = block.read(trial)
     for method in methods:
         chosen = block.gaps[block.gaps["method"] == method.name]
@@ -103,17 +111,22 @@ def _fill_block(trial: Trial, block: Block, methods: Sequence[Method]) -> Iterat
                     f"{trial.path}: {trial.signals[signal].sensor} has too little data near frame {block.start}. "
                     "Lower --max-gap."
                 )
-            estimate, lengths = estimates[signal], own["length"].to_numpy()
-            gap = np.repeat(np.arange(len(own)), lengths)
-            frames = np.arange(len(gap)) + (own["stop"].to_numpy() - np.cumsum(lengths))[gap] - block.start
-            margins = own["margin"].to_numpy()[gap] * (np.nan if trial.signals[signal].is_rotation else 1)
-            for axis, column in enumerate(trial.signals[signal].columns):
-                lost = (own["axes"].to_numpy()[gap] >> axis & 1).astype(bool) & np.isnan(values[signal][frames, axis])
-                at = frames[lost]
-                cells = np.empty(len(at), _CELL)
-                cells["column"], cells["frame"], cells["value"] = column, at + block.start, estimate.values[at, axis]
-                if estimate.lower is None or estimate.upper is None:
-                    cells["lower"], cells["upper"] = cells["value"] - margins[lost], cells["value"] + margins[lost]
-                else:
-                    cells["lower"], cells["upper"] = estimate.lower[at, axis], estimate.upper[at, axis]
-                yield cells
+            yield own, values[signal], estimates[signal]
+
+
+def _cells(trial: Trial, first: int, gaps: pd.DataFrame, values: Floats, estimate: Estimate) -> Iterator[np.ndarray]:
+    """The cells of one signal's gaps, from a block that begins at frame `first`."""
+    signal, lengths = trial.signals[gaps["signal"].iloc[0]], gaps["length"].to_numpy()
+    gap = np.repeat(np.arange(len(gaps)), lengths)
+    frames = np.arange(len(gap)) + (gaps["stop"].to_numpy() - np.cumsum(lengths))[gap] - first
+    margins = gaps["margin"].to_numpy()[gap] * (np.nan if signal.is_rotation else 1)
+    for axis, column in enumerate(signal.columns):
+        lost = (gaps["axes"].to_numpy()[gap] >> axis & 1).astype(bool) & np.isnan(values[frames, axis])
+        at = frames[lost]
+        cells = np.empty(len(at), _CELL)
+        cells["column"], cells["frame"], cells["value"] = column, at + first, estimate.values[at, axis]
+        if estimate.lower is None or estimate.upper is None:
+            cells["lower"], cells["upper"] = cells["value"] - margins[lost], cells["value"] + margins[lost]
+        else:
+            cells["lower"], cells["upper"] = estimate.lower[at, axis], estimate.upper[at, axis]
+        yield cells

@@ -12,21 +12,33 @@ from imputebench.formats.trial import Trial, listed
 from imputebench.models.base import Model
 from imputebench.models.catalogue import MODELS, make_model
 from imputebench.models.storage import load_model
-from imputebench.recording import Floats, Recording, Task
+from imputebench.recording import Floats, Indices, Recording, Task
 from imputebench.repair.encoding import Encoded, drifts
 
 SPLINE, ADAPTIVE = "spline", "adaptive_imputer"
 UNTRAINED = (ADAPTIVE, SPLINE, "linear", "hmm", "mean", "zero")
+LARGE, FAST_MEMORY = 2_000_000, 1024  # from this many values on, the adaptive imputer takes its fast setting
+PACE_POWER = 0.35
 DENOISERS = ("blind_denoiser", "butterworth", "identity")
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """One signal, [frames, columns], without gaps; and the model's own 90% interval if it has one."""
+    """One signal, [frames, columns], without gaps; and the model's own 90% interval if it has one.
+
+    `motion` is the running sum of its squared steps.
+    """
 
     values: Floats
+    motion: Floats
     lower: Floats | None = None
     upper: Floats | None = None
+
+    def pace(self, start: Indices | int, stop: Indices | int) -> Floats:
+        """How lively the fill of each gap is, against the whole signal. Errors grow about in proportion."""
+        first, last = np.maximum(start - 1, 0), np.minimum(stop, len(self.motion) - 1)
+        usual = self.motion[-1] / len(self.motion) or 1.0
+        return ((self.motion[last] - self.motion[first]) / np.maximum(last - first, 1) / usual + 0.02) ** PACE_POWER
 
 
 @dataclass(eq=False)
@@ -56,7 +68,10 @@ class Method:
             if self.names
             else map(str, range(edges[-1]))
         )
-        groups: dict[str, tuple[int, ...]] = {str(i): tuple(place) for i, place in places.items()}
+        groups: dict[str, tuple[int, ...]] = {}
+        for i, place in places.items():  # a sensor's signals are one group if they were lost together
+            key = f"{trial.signals[i].sensor} {np.isnan(block[i][:, 0]).sum()}"
+            groups[key] = (*groups.get(key, ()), *place)
         recording = Recording(
             np.hstack(list(features.values())), tuple(channels), groups, trial.path.name, rate=trial.rate
         )
@@ -68,11 +83,13 @@ class Method:
         estimates = {}
         for i in set(used) & set(wanted):
             levels = restored.values[:, places[i]]
-            values = encoded[i].decode(encoded[i].follow(levels) if i in stepped else levels)
+            levels = encoded[i].follow(levels) if i in stepped else levels
+            motion = np.append(0, np.cumsum(np.square(np.diff(levels, axis=0)).sum(axis=1)))
+            values = encoded[i].decode(levels)
             if restored.lower is None or restored.upper is None or i in stepped or trial.signals[i].kind != "vector":
-                estimates[i] = Estimate(values)
+                estimates[i] = Estimate(values, motion)
             else:
-                estimates[i] = Estimate(values, restored.lower[:, places[i]], restored.upper[:, places[i]])
+                estimates[i] = Estimate(values, motion, restored.lower[:, places[i]], restored.upper[:, places[i]])
         return estimates
 
 
@@ -80,14 +97,19 @@ def methods_for(trial: Trial, model: str | Path | None) -> list[Method]:
     """The spline first; then the method that the user named, if any; and `adaptive_imputer` if there is a choice."""
     spline = Method(SPLINE, make_model(SPLINE))
     if model is None:
-        return [spline, Method(ADAPTIVE, make_model(ADAPTIVE))]
+        return [spline, _adaptive(trial)]
     if model in UNTRAINED:
         return [spline] + [Method(str(model), make_model(str(model)))] * (model != SPLINE)
     trained = _trained(model, "gaps", UNTRAINED)
     method = Method(f"run {Path(model).resolve().name}", trained, _match(trial, trained.state().get("channels", ())))
     if all(method.covers(trial, signal) for signal in range(len(trial.signals))):
         return [spline, method]
-    return [spline, method, Method(ADAPTIVE, make_model(ADAPTIVE))]
+    return [spline, method, _adaptive(trial)]
+
+
+def _adaptive(trial: Trial) -> Method:
+    large = len(trial) * len(trial.columns) > LARGE
+    return Method(ADAPTIVE, make_model(ADAPTIVE, memory=FAST_MEMORY) if large else make_model(ADAPTIVE))
 
 
 def noise_model(model: str | Path | None) -> Model | None:

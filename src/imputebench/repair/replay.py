@@ -13,7 +13,8 @@ from imputebench.repair.encoding import Encoded, errors
 from imputebench.repair.gaps import Block, axes_of
 from imputebench.repair.methods import Method
 
-CELLS = 2_000_000  # that all the rounds of a bundle may look at, though there are always two
+FRAMES = 40_000  # that all the rounds of a bundle may look at, though two rounds are always allowed
+ENOUGH, ENOUGH_OF_A_SIZE = 120, 8  # copies after which the rounds end
 MOST_ROUNDS = 6
 MOST_COPIES = 500  # in a round
 HIDDEN_SHARE = 0.06  # of a signal in a round: hiding more would make the copies harder than the real gaps
@@ -36,12 +37,11 @@ class Copy:
     faithful: bool
 
 
-def plan_rounds(trial: Trial, blocks: Sequence[Block]) -> list[Block]:
+def plan_rounds(blocks: Sequence[Block]) -> list[Block]:
     """The block of each round of one bundle, spread over its gaps."""
     if not blocks:
         return []
-    cells = (blocks[0].stop - blocks[0].start) * sum(len(trial.signals[i].columns) for i in blocks[0].signals)
-    rounds = int(np.clip(CELLS // cells, 2, MOST_ROUNDS))
+    rounds = int(np.clip(FRAMES // (blocks[0].stop - blocks[0].start), 2, MOST_ROUNDS))
     weights = np.cumsum([len(block.gaps) for block in blocks])
     return [blocks[i] for i in np.searchsorted(weights, (np.arange(rounds) + 0.5) / rounds * weights[-1])]
 
@@ -49,9 +49,10 @@ def plan_rounds(trial: Trial, blocks: Sequence[Block]) -> list[Block]:
 def replay(
     trial: Trial, gaps: pd.DataFrame, rounds: Sequence[Block], methods: Sequence[Method], tick: Callable[[], object]
 ) -> pd.DataFrame:
-    """A row for each copy and method, with its `errors`, and the `spread` of the truth about its own mean."""
+    """A row for each copy and method, with its `errors`, its `pace`, and the `spread` of the truth."""
     rng, rows = np.random.default_rng(0), []
     used: Counter[tuple[int, int]] = Counter()
+    sizes = Counter(dict.fromkeys(gaps["size"], 0))
     for block in rounds:
         truth = block.read(trial)
         own = gaps[gaps["signal"].isin(list(truth))]
@@ -72,9 +73,13 @@ def replay(
                     np.nanvar(levels[copy.signal][frames], axis=0).mean() * units[copy.signal] if copy.size % 2 else 0
                 )
                 error = wrong[copy.signal][frames, copy.axes].ravel()
-                rows.append((copy.signal, copy.size, copy.faithful, method.name, error, spread))
+                pace = estimates[copy.signal].pace(copy.start, copy.stop)
+                rows.append((copy.signal, copy.size, copy.faithful, method.name, error, spread, pace))
         tick()
-    return pd.DataFrame(rows, columns=["signal", "size", "faithful", "method", "errors", "spread"])
+        sizes.update(size for _, size in {(copy.start, copy.size) for copy in copies})
+        if block is rounds[-1] and sizes.total() >= ENOUGH and min(sizes.values()) >= ENOUGH_OF_A_SIZE:
+            break
+    return pd.DataFrame(rows, columns=["signal", "size", "faithful", "method", "errors", "spread", "pace"])
 
 
 def _place(

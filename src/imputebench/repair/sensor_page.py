@@ -52,7 +52,7 @@ def gap_panel(filled: Filled, gap: Any) -> Panel:
         before = np.where(np.isnan(before).any(axis=1, keepdims=True), np.nan, curves[0])
         caption += "The curves are the turn since the first frame shown."
     else:
-        caption += "Grey is lost" + "; the bands are 90% intervals" * (gap.rmse == gap.rmse) + "."
+        caption += "Grey is lost" + "; the bands are 90% intervals" * bool((curves[1] < curves[2]).any()) + "."
     time = np.arange(start, stop) / (trial.rate or 1)
     return Panel(caption, time, "s" if trial.rate else "frame", error_unit(signal), before, *curves)
 

@@ -49,7 +49,7 @@ def as_text(facts: Facts) -> str:
             headline(facts),
             *outcome_lines(facts),
             *notes,
-            f"Wrote {written}, {', '.join(facts['lists'])} and {facts['page']}.",
+            f"Wrote {written}. See {facts['page']}, and {' and '.join(Path(name).name for name in facts['lists'])}.",
         ]
     )
 

@@ -43,7 +43,7 @@ def repair_page(
 
 def before_and_after(panel: Panel) -> Figure:
     figure = Figure(figsize=(10, 2.6))
-    figure.subplots_adjust(left=0.07, right=0.99, bottom=0.18, top=0.89, wspace=0.04)
+    figure.subplots_adjust(left=0.085, right=0.99, bottom=0.18, top=0.89, wspace=0.04)
     axes = figure.subplots(1, 2, sharex=True, sharey=True)
     lost = np.isnan(panel.before.sum(axis=1))
     half = float(np.diff(panel.time[:2]).sum()) / 2
