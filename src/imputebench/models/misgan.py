@@ -26,18 +26,18 @@ class MisGan(GapNetwork):
     """
 
     remounting: float = 0.25
-    steps: int | None = 1600
+    steps: int | None = 1400
     epochs: int = 400
     critic_window: int = 64
     imputer_width: int = 80
     gan_width: int = 48
-    latent: int = 128
+    latent: int = 16
     adversarial: float = 0.002
     reconstruction: float = 1.0
     withheld_layers: int = 2
     imputer_noise: float = 0.1
-    learning_rate: float = 1e-3
-    betas: Sequence[float] = (0.5, 0.9)
+    learning_rate: float = 2e-3
+    betas: Sequence[float] = (0.0, 0.9)
     imputer_learning_rate: float = 3e-3
     imputer_betas: Sequence[float] = (0.9, 0.99)
     critic_steps: int = 1
@@ -106,24 +106,26 @@ class MisGan(GapNetwork):
             generators_turn = bool(self.adversarial) and (index + 1) % self.critic_steps == 0
             losses: dict[str, Tensor] = {}
             objective = torch.zeros((), device=self.device)
-            values, shown = material.remount(values), observed
+            remounted, shown = material.remount(values), observed
             if self.reconstruction:
                 shown = observed & material.gaps.draw_masks(self.batch_size, rng, self.withheld_layers)
             with torch.set_grad_enabled(generators_turn or bool(self.reconstruction)):
-                estimate = self.impute(values, shown)
+                estimate = self.impute(remounted, shown)
             if self.reconstruction:
-                losses["loss"] = self.hidden_error(estimate, values, observed & ~shown)
+                losses["loss"] = self.hidden_error(estimate, remounted, observed & ~shown)
                 objective = objective + self.reconstruction * losses["loss"]
             if self.adversarial:
                 real, mask = self._pieces(values), self._pieces(observed).float()
-                imputed = self._pieces(torch.where(observed, values, estimate))
+                imputed = self._pieces(torch.where(observed, remounted, estimate))
                 with torch.set_grad_enabled(generators_turn):
                     data, masks = self.generate(len(real))
-                contests = [(self.masked(real, mask), self.masked(data, masks)), (mask, masks), (data, imputed)]
+                    # The imputer's windows were remounted, so those that they are held against must be too.
+                    complete = material.remount(data)
+                contests = [(self.masked(real, mask), self.masked(data, masks)), (mask, masks), (complete, imputed)]
                 losses |= self._train_critics(critics, for_critics, contests)
                 if generators_turn:
                     critics.requires_grad_(False)
-                    objective = objective + self._generators_objective(data, masks, imputed)
+                    objective = objective + self._generators_objective(data, masks, complete, imputed)
                     critics.requires_grad_(True)
             if objective.requires_grad:
                 for_generators.zero_grad()
@@ -150,11 +152,11 @@ class MisGan(GapNetwork):
         optimiser.step()
         return distances
 
-    def _generators_objective(self, data: Tensor, masks: Tensor, imputed: Tensor) -> Tensor:
+    def _generators_objective(self, data: Tensor, masks: Tensor, complete: Tensor, imputed: Tensor) -> Tensor:
         """One sum whose gradients are those of all three objectives that follow equation 3.24."""
         # The data generator feels the data critic in full, the mask generator only by alpha.
         damped_masks = torch.lerp(masks.detach(), masks, self.alpha)
         data_loss = -self.part("data_critic")(self.masked(data, damped_masks)).mean()
         mask_loss = -self.part("mask_critic")(masks).mean()
-        on_data, on_imputed = self.part("imputation_critic")(torch.cat([data, imputed])).chunk(2)
+        on_data, on_imputed = self.part("imputation_critic")(torch.cat([complete, imputed])).chunk(2)
         return data_loss + mask_loss + self.beta * on_data.mean() - self.adversarial * on_imputed.mean()

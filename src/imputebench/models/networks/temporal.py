@@ -52,12 +52,15 @@ class Hourglass(nn.Module):
 def generator(latent: int, channels: int, frames: int, width: int) -> nn.Module:
     """Noise [batch, latent] to [batch, channels, frames]."""
     return nn.Sequential(
-        nn.Linear(latent, width * frames // 8),
+        nn.Linear(latent, 2 * width * frames // 8),
+        nn.Unflatten(1, (2 * width, frames // 8)),
+        nn.BatchNorm1d(2 * width),
         nn.ReLU(),
-        nn.Unflatten(1, (width, frames // 8)),
-        nn.ConvTranspose1d(width, width, 4, 2, 1),
+        nn.ConvTranspose1d(2 * width, width, 4, 2, 1),
+        nn.BatchNorm1d(width),
         nn.ReLU(),
         nn.ConvTranspose1d(width, width, 4, 2, 1),
+        nn.BatchNorm1d(width),
         nn.ReLU(),
         nn.ConvTranspose1d(width, channels, 4, 2, 1),
     )
