@@ -1,0 +1,2 @@
+_target_: median.Median
+frames: 121
