@@ -6,7 +6,7 @@ model:
   centre_each_recording: false
   remounting: 0.0
   batch_size: 128
-  steps: ${budgeted:30,1000,null}
+  steps: ${budgeted:30,800,null}
   epochs: 200
   anneal: false
   learning_rate: 0.001

@@ -7,7 +7,7 @@ model:
   centre_each_recording: false
   remounting: 0.0
   batch_size: 128
-  steps: ${budgeted:5,60,null}
+  steps: ${budgeted:5,30,null}
   epochs: 400
   anneal: false
   latent: 128

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from imputebench.recording import Floats, Recording, Restoration, spans
 
 TRUTH, FILL, GAP = "#30363d", "#d1495b", "#e6e9ee"
-FRAMES_SHOWN = 240
+FRAMES_AROUND = 100
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,10 @@ class Case:
 def plot_fill(case: Case, sensor: str, start: int) -> Figure:
     """Truth against fill for each axis of a sensor, around the gap at `start`."""
     columns, fill = case.truth.groups[sensor], case.restoration
-    first = max(start - FRAMES_SHOWN // 3, 0)
-    frames = np.arange(first, min(first + FRAMES_SHOWN, len(case.truth)))
+    gaps = spans(~case.corrupted.observed[:, columns].all(axis=1))
+    low, high = np.clip(gaps[gaps[:, 1] > start][0], start - 2 * FRAMES_AROUND, start + 3 * FRAMES_AROUND)
+    first = max(low - FRAMES_AROUND, 0)
+    frames = np.arange(first, min(high + FRAMES_AROUND, len(case.truth)))
     figure = case.figure(f"{sensor}, around a gap of median error", (10, 1 + 1.8 * len(columns)))
     panels = figure.subplots(len(columns), sharex=True, squeeze=False)[:, 0]
     for panel, column in zip(panels, columns, strict=True):
