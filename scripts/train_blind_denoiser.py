@@ -15,7 +15,7 @@ from imputebench.training.runtime import Runtime
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="data/cmu", help="the folder of CMU subjects 01 to 09")
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("-o", "--out", type=Path, default=SHIPPED, help="default: the package's own weights")
     options = parser.parse_args()

@@ -6,5 +6,5 @@ width: 32
 stages: 3
 reweigh: true
 compare: true
-steps: ${budgeted:60,2000,9000}  # only without `pretrained`
+steps: ${budgeted:60,1500,5000}  # only without `pretrained`
 learning_rate: 0.002

@@ -17,9 +17,7 @@ CMU_METRES = 0.056444
 Subjects = Sequence[str | int] | None
 
 
-def load_cmu(
-    path: str | Path = "data/cmu", validation: Subjects = ("07",), test: Subjects = ("02", "08")
-) -> Dataset:
+def load_cmu(path: str | Path = "data/cmu", validation: Subjects = ("07",), test: Subjects = ("02", "08")) -> Dataset:
     """Files are `<subject>_<trial>.bvh`, in any subfolders. Each leading T-pose is set aside."""
     return split_by_subject("cmu", read_cmu(path), validation, test)
 
@@ -97,15 +95,11 @@ def _select(clip: Recording, joints: Sequence[str] | None, metres: float | None)
     groups = {name: clip.groups[name] for name in joints_of(clip, joints).names} if joints else clip.groups
     clip = replace(clip, groups=groups, skeleton=replace(skeleton_of(clip), metres=metres))
     if not joints_of(clip).names:
-        raise InputError(
-            f"{clip.name} has no joint but the root that rotates. Use takes of a whole skeleton."
-        )
+        raise InputError(f"{clip.name} has no joint but the root that rotates. Use takes of a whole skeleton.")
     return clip
 
 
-def _require_one(
-    what: str, clips: Sequence[Recording], trait: Callable[[Recording], Hashable], remedy: str
-) -> None:
+def _require_one(what: str, clips: Sequence[Recording], trait: Callable[[Recording], Hashable], remedy: str) -> None:
     traits = [trait(clip) for clip in clips]
     usual, count = Counter(traits).most_common(1)[0]
     if odd := [clip.name for clip, own in zip(clips, traits, strict=True) if own != usual]:

@@ -22,9 +22,7 @@ def load_cmu_imu(
     return split_by_subject("cmu_imu", recordings, validation, test, notes=[NOTE])
 
 
-def load_edinburgh_imu(
-    path: str | Path = "data/edinburgh", activity: str = "walk", cutoff: float = 20.0
-) -> Dataset:
+def load_edinburgh_imu(path: str | Path = "data/edinburgh", activity: str = "walk", cutoff: float = 20.0) -> Dataset:
     """For testing only."""
     recordings = [read_accelerometers(clip, cutoff) for clip in read_edinburgh(path, activity)]
     return Dataset("edinburgh_imu", [], [], recordings, notes=(NOTE,))

@@ -61,8 +61,6 @@ def _heel_strikes(phase: Floats, style: np.random.Generator, chance: np.random.G
     pitch = style.uniform(11, 26, (len(MOUNTS), 3))
     direction = style.normal((0.0, 1.0, -0.6), 0.25, (len(MOUNTS), 3))
     ringing = direction * np.exp(-time / style.uniform(0.035, 0.06)) * np.sin(2 * np.pi * pitch * time)
-    strikes = np.diff(
-        np.floor(phase[:, None] + (0, 0.5)), axis=0, prepend=np.floor([phase[0] + np.array((0, 0.5))])
-    )
+    strikes = np.diff(np.floor(phase[:, None] + (0, 0.5)), axis=0, prepend=np.floor([phase[0] + np.array((0, 0.5))]))
     blows = (strikes * chance.lognormal(0, 0.2, strikes.shape)) @ SHOCK
     return fftconvolve(blows[..., None], ringing, axes=0)[: len(phase)]

@@ -84,13 +84,12 @@ def write_bvh(recording: Recording, path: str | Path) -> None:
     if skeleton.header is not None:
         header = skeleton.header.encode("latin-1")
     elif recording.rate:
-        header = (
-            f"{format_hierarchy(skeleton)}MOTION\nFrames: 0\nFrame Time: {1 / recording.rate:.8f}\n".encode()
-        )
+        header = f"{format_hierarchy(skeleton)}MOTION\nFrames: 0\nFrame Time: {1 / recording.rate:.8f}\n".encode()
     else:
         raise InputError(f"{recording.name} has no frame rate, which BVH needs. Give the recording a rate.")
     motion = MOTION.search(header)
-    assert motion and (timing := TIMING.match(header, motion.end()))
+    timing = motion and TIMING.match(header, motion.end())
+    assert timing
     if int(timing["frames"]) != len(values):
         header = b"%b%d%b" % (header[: timing.start("frames")], len(values), header[timing.end("frames") :])
     row = b" ".join([b"%.6f"] * values.shape[1]) + timing["newline"]

@@ -11,9 +11,7 @@ from imputebench.motion.skeleton import Skeleton
 
 MOST_JOINTS = 2000
 MOST_NESTING = 200
-CHANNELS = {
-    f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation", "scale")
-}
+CHANNELS = {f"{axis}{kind}".lower(): f"{axis}{kind}" for axis in "XYZ" for kind in ("position", "rotation", "scale")}
 # A keyword and the rest of its line, or a brace. Names may hold spaces, so a line is not split into words.
 STATEMENT = re.compile(r"([{}])|([^\s{}]+)([^{}]*)")
 END_SITE = -2
@@ -30,9 +28,7 @@ def parse_hierarchy(lines: list[str], path: Path) -> Skeleton:
         number += 1
         return builder.finish()
     except ValueError as error:
-        raise InputError(
-            f"{path}, line {number}: {error}. Mend the line, or export the take again."
-        ) from None
+        raise InputError(f"{path}, line {number}: {error}. Mend the line, or export the take again.") from None
 
 
 def parse_number(text: str) -> float:

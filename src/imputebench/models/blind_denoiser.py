@@ -56,7 +56,7 @@ class BlindDenoiser(Model):
     stages: int = 3
     reweigh: bool = True
     compare: bool = True
-    steps: int = 2000
+    steps: int = 1500
     learning_rate: float = 0.002
 
     def __post_init__(self) -> None:
@@ -133,7 +133,7 @@ class BlindDenoiser(Model):
         if len(recording) < 5 or not joints.names:
             return Restoration(values, notes=(*notes, "Too few frames or joints to tell noise from motion."))
         chart = Chart(values[:, joints.columns], joints.orders)
-        observed = recording.observed[:, joints.columns].all(axis=-1)
+        observed = joints.observed(recording)
         cleaned = chart.coordinates.copy()
         for part in np.array_split(np.arange(len(joints.names)), -(-len(joints.names) // JOINTS_AT_ONCE)):
             cleaned[:, part] = self._clean(cleaned[:, part], observed[:, part], recording.rate or USUAL_RATE)

@@ -27,7 +27,7 @@ class Chart:
         centre = np.degrees(np.arctan2(sine, cosine))
         # A quick pass through the lock shows as outer angles that point every way at once.
         locked = (np.abs(centre[..., 1]) > NEAR_LOCK) | (np.hypot(sine[..., 0], cosine[..., 0]) < 0.4)
-        self.unrolled = np.flatnonzero(locked.any(axis=0))
+        self.unrolled = np.flatnonzero(locked.any(axis=0)).tolist()
         centre[1:] -= 360 * np.cumsum(np.rint(np.diff(centre, axis=0) / 360), axis=0)
         self.coordinates = centre + rotations.wrap(angles - centre)
         if len(self.unrolled):

@@ -8,7 +8,7 @@ import numpy as np
 from imputebench.errors import InputError
 from imputebench.motion import rotations
 from imputebench.motion.skeleton import Skeleton, angles_to_quaternions, quaternions_to_angles
-from imputebench.recording import Floats, Indices, Recording
+from imputebench.recording import Floats, Indices, Mask, Recording
 
 USUAL_RATE = 120.0  # stands in where a clip has no rate
 
@@ -35,6 +35,10 @@ class Joints:
     def quaternions(self, values: Floats) -> Floats:
         """[frames, joints, 4] from a recording's values."""
         return angles_to_quaternions(values[:, self.columns], self.orders)
+
+    def observed(self, recording: Recording) -> Mask:
+        """[frames, joints] where all three angles are there."""
+        return ~np.isnan(recording.values[:, self.columns].sum(axis=-1))
 
     def put(self, values: Floats, quaternions: Floats, shares: Floats | None = None) -> Floats:
         """A copy of `values` with these joints set to `quaternions`, on the Euler branch that they had.
@@ -93,8 +97,8 @@ def bridge(values: Floats) -> Floats:
 
 def bridge_angles(angles: Floats, orders: Sequence[str]) -> Floats:
     """[frames, joints, 3] with every incomplete triple replaced by the short way between its neighbours."""
-    hidden = np.isnan(angles).any(axis=-1)
-    gappy = np.flatnonzero(hidden.any(axis=0))
+    hidden = np.isnan(angles.sum(axis=-1))
+    gappy = np.flatnonzero(hidden.any(axis=0)).tolist()
     if not len(gappy):
         return angles
     lost, own = hidden[:, gappy], [orders[joint] for joint in gappy]

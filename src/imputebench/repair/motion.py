@@ -46,12 +46,13 @@ class Cleaning:
 
     def methods_paragraph(self) -> str:
         changed = self.joints[self.joints.largest_change_deg > 1e-4]
+        average = changed.mean_change_deg.sum() / max(len(changed), 1)
         filled = int((~self.before.observed).any(axis=1).sum())
         return (
             f"Joint rotations ({len(self.before)} frames"
             + (f" at {self.before.rate:g} Hz" if self.before.rate else "")
             + f") were cleaned with imputebench's {self.method} at strength {self.strength:g}. It changed "
-            f"{len(changed)} of {len(self.joints)} joints, by {changed.mean_change_deg.sum() / max(len(changed), 1):.2f}° "
+            f"{len(changed)} of {len(self.joints)} joints, by {average:.2f}° "
             f"on average, and filled {filled} frame(s) with missing values. Observed positions were left as recorded."
         )
 
@@ -81,7 +82,7 @@ def clean_bvh(
         raise ModelError(f"{type(model).__name__} returned values that are not finite. Use another model.")
 
     values = complete(before)
-    shares = np.where(before.observed[:, chosen.columns].all(axis=-1), strength, 1)
+    shares = np.where(chosen.observed(before), strength, 1)
     cleaned = chosen.put(values, chosen.quaternions(restoration.values), shares)
     # A joint that never moves, such as an unused finger, has no noise to lose.
     still = np.ptp(values[:, chosen.columns], axis=0).max(axis=-1, initial=0) == 0
@@ -93,7 +94,7 @@ def clean_bvh(
         "joint": every.names,
         "noise_deg": faults.noise,
         "spikes": faults.spikes.sum(axis=0),
-        "filled_frames": (~before.observed[:, every.columns]).any(axis=-1).sum(axis=0),
+        "filled_frames": (~every.observed(before)).sum(axis=0),
         "mean_change_deg": change.mean(axis=0),
         "largest_change_deg": change.max(axis=0),
     }

@@ -27,7 +27,7 @@ class Faults:
 
 def find_faults(motion: Recording) -> Faults:
     joints = rotating_joints(motion)
-    observed = motion.observed[:, joints.columns].all(axis=-1)
+    observed = joints.observed(motion)
     coordinates = Chart(complete(motion)[:, joints.columns], joints.orders).coordinates
     noise = noise_deviation(coordinates, observed)
     # Brisk motion at a low rate is rough too, but unlike noise it is far rougher by differences of lower order.

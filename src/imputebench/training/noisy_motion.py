@@ -46,7 +46,7 @@ class NoisyMotion:
         shares = WINDOW_SHARES * (self.lengths.max() >= np.array(WINDOWS))
         window = rng.choice(WINDOWS, p=shares / shares.sum())
         most = min(MOST_JOINTS, *(len(joints.names) for joints in self.joints))
-        joints = most if rng.random() < 0.85 else rng.integers(1, most + 1)
+        joints = most if rng.random() < 0.85 else int(rng.integers(1, most + 1))
         return [self._pair(window, joints, rng) for _ in range(np.clip(round(frames / window), 1, MOST_WINDOWS))]
 
     def _pair(self, window: int, count: int, rng: np.random.Generator) -> Pair:

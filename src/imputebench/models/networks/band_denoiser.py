@@ -108,7 +108,7 @@ class Reweighing(nn.Module):
     def forward(self, features: Tensor, residual: Tensor, last: Tensor) -> tuple[Tensor, Tensor]:
         """The new features, and the pull of each sample on the estimate; `last` is the stage before's."""
         residual, last = residual.unflatten(-1, (-1, STRIDE)), last.unflatten(-1, (-1, STRIDE))
-        features = features + self.embed(_describe(residual.detach()))
+        features = features + self.embed(_describe(residual))
         features = features + self.overview(features.mean(2))[:, :, None]
         middle, edge, bound, tail, memory = self.head(features).unsqueeze(-1).unbind(-2)
         core = residual.clamp(-3, 3)
@@ -133,15 +133,15 @@ class Shrinking(nn.Module):
     def forward(self, features: Tensor, signals: Tensor) -> tuple[Tensor, Tensor]:
         bank, level = filter_bank(signals.shape[-1], signals.device), signals.mean(-1, keepdim=True)
         bands = bank.split(signals - level)
-        power = _product(bands.detach(), bands.detach()).add_(0.3)
+        power = _product(bands, bands).add_(0.3)
         loudness = power.log()
         overview = self.overview(torch.cat([features.mean(2), 0.5 * loudness.mean(-1)], dim=-1))
         floor = 5 * torch.tanh(self.floor_head(overview) / 5)
         lone = _unexplained(bands, floor, bank.samples) if self.compares else torch.zeros_like(bands)
-        with torch.no_grad():
-            evidence = loudness, _product(lone, lone).add_(0.1).log_(), _product(lone, bands).mul_(2).div_(power)
-            nearby = (power + power.roll(1, -1)).add_(power.roll(-1, -1)).add_(2).log_()
-        evidence = torch.cat(evidence, dim=2).mul_(0.5).mT.contiguous()
+        # Nothing is detached to save time: with any of these paths cut, `floor` runs away in a long training.
+        signs = loudness, _product(lone, lone).add_(0.1).log(), _product(lone, bands).mul_(2) / power
+        evidence = torch.cat(signs, dim=2).mul_(0.5).mT.contiguous()
+        nearby = (power + power.roll(1, -1)).add_(power.roll(-1, -1)).add_(2).log()
         features = self.mixer(self.embed(evidence).add_(features).add_(overview[:, :, None]))
         own, shared = self.head(features).mT.contiguous().chunk(2, dim=2)
         gate = torch.sigmoid(torch.add(-1.5 * floor[..., None] - 3, nearby, alpha=1.5).sub_(own, alpha=2))
@@ -152,19 +152,20 @@ def _describe(residual: Tensor) -> Tensor:
     """The shape of the residual in each token, which tells bounded noise from long-tailed."""
     size = residual.abs()
     average = size.new_full((STRIDE,), 1 / STRIDE)
-    tails = [(size - edge).clamp_(0, 0.5) @ average * 4 * edge for edge in RESIDUAL_EDGES]
+    tails = [(size - edge).clamp(0, 0.5) @ average * 4 * edge for edge in RESIDUAL_EDGES]
     return torch.stack([*tails, (size @ average + 0.1).log()], dim=-1)
 
 
 def _product(first: Tensor, second: Tensor) -> Tensor:
-    return torch.addcmul(first.real * second.real, first.imag, second.imag)
+    """The real part of `first` times the conjugate of `second`."""
+    return torch.add(*(torch.view_as_real(first) * torch.view_as_real(second)).unbind(-1))
 
 
 def _unexplained(bands: Tensor, floor: Tensor, samples: Tensor) -> Tensor:
     """The part of each band that the clip's own covariance between channels takes for noise: N (S + N)⁻¹ y."""
     channels, tokens = bands.shape[1], bands.shape[3]
     rows = torch.view_as_real(bands).flatten(-2).transpose(1, 2).contiguous()
-    covariance = rows.detach() @ rows.detach().mT / tokens
+    covariance = rows @ rows.mT / tokens
     # Noise alone gives a sample covariance eigenvalues up to this (Marchenko and Pastur).
     largest = (1 + (channels / samples).sqrt()).square()[:, None]
     noise = largest * floor.mT.exp() + 1e-5 * covariance.diagonal(dim1=-2, dim2=-1)

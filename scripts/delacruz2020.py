@@ -1,0 +1,82 @@
+"""Regenerate Tables 5.1 to 5.3 of de la Cruz (2020) and its side experiments. The same command resumes.
+
+    python scripts/delacruz2020.py [data=cmu] [budget=standard] [out=outputs/delacruz2020] [KEY=VALUE ...]
+
+After `imputebench fetch delacruz_clips`, Table 5.3 is made on the thesis's own clips.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from omegaconf import OmegaConf
+
+from imputebench.cli.launch import launch
+from imputebench.datasets.catalogue import load_dataset
+from imputebench.errors import ImputeBenchError, ModelError
+from imputebench.motion.poses import THESIS_JOINTS, joints_of
+from imputebench.reporting.delacruz_tables import FORMS, LEVELS, write_tables
+from imputebench.reporting.run_files import CONFIG, Metrics
+from imputebench.runs.jobs import evaluate_job, train_job
+from imputebench.training.windows import WindowSampler
+
+DEFAULTS = {"data": "cmu", "budget": "standard", "out": "outputs/delacruz2020"}
+CLIPS = Path("data/delacruz_clips")
+# A short budget leaves the thesis's optimiser far from converged. This gets further in the same time.
+BRISK = ["model.batch_size=8", "model.learning_rate=0.001", "model.anneal=true"]
+BRISK_STEPS = {"quick": 30, "standard": 800}
+SIDE_LEVELS = (0, 0.125)
+
+
+def sweep(job: Callable[..., float], overrides: list[str], levels: tuple[float, ...] = LEVELS) -> dict[float, Metrics]:
+    config = "config" if job is train_job else "evaluate"
+    runs = launch(job, config, ["-m", *overrides, f"noise={','.join(map(str, levels))}"])
+    if failed := [run for run in runs if run["status"] != "ok"]:
+        raise ModelError(failed[0]["error"])
+    return {run["noise"]: run for run in runs}
+
+
+def main(arguments: list[str]) -> None:
+    given = DEFAULTS | dict(argument.split("=", 1) for argument in arguments)
+    common = [f"{key}={value}" for key, value in given.items()]
+    ways = {"The thesis's optimiser": []}
+    if given["budget"] in BRISK_STEPS:
+        ways["A brisker optimiser"] = [*BRISK, f"model.steps={BRISK_STEPS[given['budget']]}"]
+
+    settings = {
+        title: {
+            form: sweep(train_job, ["experiment=delacruz2020", *way, *common, f"representation={form}"])
+            for form in FORMS
+        }
+        for title, way in ways.items()
+    }
+    last = [*list(ways.values())[-1], *common]
+    sides = {
+        label: sweep(train_job, [f"experiment=delacruz2020{suffix}", *last], SIDE_LEVELS)
+        for label, suffix in (("shallow, relative", ""), ("deep", "_deep"), ("absolute", "_absolute"))
+    }
+    on_clips = {}
+    if CLIPS.is_dir():
+        clips = ["data=bvh", f"data.path={CLIPS}", "data.test_only=true", f"data.joints=[{','.join(THESIS_JOINTS)}]"]
+        on_clips = {
+            title: {
+                form: sweep(evaluate_job, [f"run={own[0]['folder']}", *clips, f"out={given['out']}"])
+                for form, own in runs.items()
+            }
+            for title, runs in settings.items()
+        }
+
+    data = load_dataset(task="noise", **OmegaConf.load(Path(sides["deep"][0]["folder"], CONFIG)).data)
+    windows = len(WindowSampler([len(clip) for clip in (*data.train, *data.validation)], 240, 120))
+    joints = 1 + len(joints_of(data.train[0]).names)
+    print(write_tables(Path(given["out"]).expanduser(), settings, sides, on_clips, windows, joints))
+
+
+if __name__ == "__main__":
+    if not all("=" in argument for argument in sys.argv[1:]):
+        print(__doc__)
+        sys.exit(0 if {"-h", "--help"} & set(sys.argv) else 2)
+    try:
+        main(sys.argv[1:])
+    except ImputeBenchError as error:
+        sys.exit(f"error: {error}")

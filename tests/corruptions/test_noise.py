@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from imputebench.corruptions.base import corrupt
+from imputebench.corruptions.noise import KINDS, RotationNoise
+from imputebench.datasets.simulated import load_simulated
+from imputebench.errors import InputError
+from imputebench.recording import spans
+
+
+@pytest.fixture(scope="module")
+def clip():
+    return load_simulated("noise", subjects=3, trials=1, seconds=20).test[0]
+
+
+def added(clip, level, kind):
+    return (corrupt(clip, RotationNoise(level, kind)).values - clip.values)[:, 6:].reshape(len(clip), 20, 3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_root_and_ungrouped_joints_are_spared(clip, kind):
+    headless = replace(clip, groups={name: group for name, group in clip.groups.items() if name != "Head"})
+    spared = [*clip.groups["Hips"], *clip.groups["Head"]]
+    noisy = corrupt(headless, RotationNoise(0.25, kind)).values
+    np.testing.assert_array_equal(noisy[:, spared], clip.values[:, spared])
+    np.testing.assert_array_equal(corrupt(clip, RotationNoise(0, kind)).values, clip.values)
+
+
+@pytest.mark.parametrize(("kind", "correlation"), [("uniform", 0), ("gaussian", 0), ("correlated", 0.7)])
+def test_the_dense_kinds_have_one_variance(clip, kind, correlation):
+    noise = added(clip, 0.25, kind)
+    assert noise.std() == pytest.approx(45 / 3**0.5, rel=0.01)
+    assert (noise[1:] * noise[:-1]).mean() / noise.var() == pytest.approx(correlation, abs=0.01)
+    assert (np.abs(noise).max() <= 45) == (kind == "uniform")
+
+
+def test_the_sparse_kinds_touch_their_share(clip):
+    assert added(clip, 0.1, "few_joints").any(axis=(0, 2)).sum() == 3
+    assert added(clip, 0.1, "spikes").any(axis=2).mean() == pytest.approx(0.02, abs=0.002)
+    lost = np.isnan(added(clip, 0.25, "missing")[:, 0, 0])
+    assert lost.mean() == pytest.approx(0.25, abs=0.04)
+    assert np.diff(spans(lost)).max() == 12
+
+
+@pytest.mark.parametrize("level", [-0.1, 1.5, float("nan"), "high", True])
+def test_a_bad_level_is_refused(level):
+    with pytest.raises(InputError, match="is not a level"):
+        RotationNoise(level)
+
+
+def test_an_unknown_kind_is_refused():
+    with pytest.raises(InputError, match="few_joints"):
+        RotationNoise(0.1, "pink")
