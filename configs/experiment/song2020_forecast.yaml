@@ -7,4 +7,6 @@ mask_len: 240
 mask:
   window: 1024
 model:
+  match_window: 50
+  rule: change
   refit_after: 0

@@ -3,6 +3,6 @@ _target_: imputebench.models.hmm.Hmm
 history: 500
 most_states: ${budgeted:3,6,6}
 iterations: 10
-match_window: 1
-signed: false
+match_window: 50
+rule: frame
 refit_after: 250

@@ -25,11 +25,12 @@ def test_likelihoods_are_hmmlearns(window):
 
 
 @pytest.mark.parametrize("window", [1, 10])
-def test_a_signal_that_repeats_exactly_is_continued(window):
+@pytest.mark.parametrize("rule", ["change", "frame"])
+def test_a_signal_that_repeats_exactly_is_continued(window, rule):
     truth = np.tile(np.random.default_rng(0).normal(size=(40, 3)).cumsum(axis=0), (15, 1))
     gappy = truth.copy()
     gappy[530:560] = np.nan
-    restored = make_model("hmm", match_window=window).restore(Recording.from_sensors(gappy, ["a"]))
+    restored = make_model("hmm", match_window=window, rule=rule).restore(Recording.from_sensors(gappy, ["a"]))
     np.testing.assert_allclose(restored.values, truth, atol=1e-6)
 
 

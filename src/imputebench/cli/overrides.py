@@ -12,7 +12,7 @@ FLAGS_WITH_VALUE = ("--config-dir", "-cd", "--cfg", "-c", "--package", "-p")
 def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     """Flags, which Hydra wants first, and overrides, with their paths quoted."""
     flags: list[str] = []
-    overrides = []
+    overrides: list[str] = []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
         (flags if argument.startswith("-") or previous in FLAGS_WITH_VALUE else overrides).append(argument)
     return flags, [_quote_paths(override, is_sweep(flags)) for override in overrides]

@@ -17,13 +17,9 @@ def score_gaps(
     truths: Sequence[Recording], corrupted: Sequence[Recording], restorations: Sequence[Restoration]
 ) -> tuple[dict[str, float], pd.DataFrame]:
     """The scores over everything, and a row for each gap. MSE is pooled over cells; DTW is a mean over gaps."""
-    tables = [
-        table for case in zip(truths, corrupted, restorations, strict=True) for table in _gap_tables(*case)
-    ]
+    tables = [table for case in zip(truths, corrupted, restorations, strict=True) for table in _gap_tables(*case)]
     if not tables:
-        raise InputError(
-            "The mask hid nothing, so there is nothing to score. Use recordings longer than its window."
-        )
+        raise InputError("The mask hid nothing, so there is nothing to score. Use recordings longer than its window.")
     gaps = pd.concat(tables, ignore_index=True)
     pooled = {name: float(np.average(gaps[name], weights=gaps.cells)) for name in ("mse", "mae", "coverage", "width")
               if name in gaps}  # fmt: skip
@@ -50,7 +46,7 @@ def _gap_tables(truth: Recording, corrupted: Recording, restoration: Restoration
         per_cell["coverage"] = hidden & (restoration.lower <= actual) & (actual <= restoration.upper)
         per_cell["width"] = np.where(hidden, restoration.upper - restoration.lower, 0)
     for sensor, columns in truth.groups.items():
-        starts, lengths = _pieces(hidden[:, columns].any(axis=1))
+        starts, lengths = _pieces(np.any(hidden[:, columns], axis=1))
         if not len(starts):
             continue
         scores = {name: np.empty(len(starts)) for name in ("cells", "dtw", *per_cell)}

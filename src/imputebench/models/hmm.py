@@ -22,18 +22,21 @@ logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 class Hmm(Linear):
     """Each sensor is modelled alone, on the `history` frames before a gap; a gap with too few is interpolated.
 
-    Likelihoods are those of `match_window` frames. `signed` multiplies each step by Nguyen's factor,
-    sign(present - matched likelihood). A fit serves further gaps for `refit_after` frames.
+    Likelihoods are those of `match_window` frames. The `rule` says what is taken from the match: the `change` that
+    followed it, as in the thesis; that change `signed` by Nguyen's factor, sign(present - matched likelihood); or
+    the next `frame` itself, which cannot drift away. A fit serves further gaps for `refit_after` frames.
     """
 
     history: int = 500
     most_states: int = 6
     iterations: int = 10
-    match_window: int = 1
-    signed: bool = False
+    match_window: int = 50
+    rule: str = "frame"
     refit_after: int = 250
 
     def __post_init__(self) -> None:
+        if self.rule not in ("change", "signed", "frame"):
+            raise InputError(f"model.rule={self.rule} is unknown. Use change, signed or frame.")
         if self.most_states < 2 or self.iterations < 1 or not 1 <= self.match_window < self.history:
             raise InputError(
                 "The HMM needs model.most_states of 2 or more, model.iterations of 1 or more, "
@@ -51,7 +54,7 @@ class Hmm(Linear):
         with threadpool_limits(1):
             for columns in recording.groups.values():
                 signal, observed = values[:, columns], recording.observed[:, columns]
-                if not self._fill_sensor(signal, observed.all(axis=1)):
+                if not self._fill_sensor(signal, np.all(observed, axis=1)):
                     notes.add("a gap with too little history was interpolated")
                 values[:, columns] = np.where(observed, values[:, columns], signal)
         return Restoration(values, notes=tuple(sorted(notes)))
@@ -67,7 +70,7 @@ class Hmm(Linear):
                 continue
             if chain is None or start - fitted_at >= self.refit_after:
                 chain, fitted_at = best_by_bic(signal[past], seen, self.most_states, self.iterations), start
-            signal[start:stop] = forecast(chain, signal[past], seen, stop - start, self.match_window, self.signed)
+            signal[start:stop] = forecast(chain, signal[past], seen, stop - start, self.match_window, self.rule)
         return all_forecast
 
 
@@ -108,19 +111,20 @@ def _fit(frames: Floats, lengths: np.ndarray, states: int, iterations: int) -> G
     return chain.fit(frames, lengths)
 
 
-def forecast(chain: GaussianHMM, past: Floats, seen: Mask, frames: int, window: int, signed: bool) -> Floats:
-    """[frames, axes]: each adds the change that followed the past window nearest in likelihood to the present."""
+def forecast(chain: GaussianHMM, past: Floats, seen: Mask, frames: int, window: int, rule: str) -> Floats:
+    """[frames, axes]: each from what followed the past window that is nearest in likelihood to the present one."""
     likelihoods = Likelihoods(chain)
     emissions = likelihoods.emissions(past)
     # The last window has no next step, so the present is never matched with itself.
     usable = (seen[:-1] & seen[1:])[window - 1 :]
     scores = likelihoods.of_windows(sliding_window_view(emissions[:-1], window, axis=0)[usable])
-    changes = np.diff(past, axis=0)[window - 1 :][usable]
+    following, changes = past[window:][usable], np.diff(past, axis=0)[window - 1 :][usable]
     future, frame, recent = np.empty((frames, past.shape[1])), past[-1], emissions[-window:]
     for index in range(frames):
         differences = likelihoods.of_windows(recent.T[None]) - scores
         match = np.abs(differences).argmin()
-        future[index] = frame = frame + changes[match] * (np.sign(differences[match]) if signed else 1)
+        sign = np.sign(differences[match]) if rule == "signed" else 1
+        future[index] = frame = following[match] if rule == "frame" else frame + sign * changes[match]
         recent = np.concatenate([recent[1:], likelihoods.emissions(frame[None])])
     return future
 

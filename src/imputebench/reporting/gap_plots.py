@@ -27,7 +27,7 @@ class Case:
 def plot_fill(case: Case, sensor: str, start: int) -> Figure:
     """Truth against fill for each axis of a sensor, around the gap at `start`."""
     columns, fill = case.truth.groups[sensor], case.restoration
-    gaps = spans(~case.corrupted.observed[:, columns].all(axis=1))
+    gaps = spans(~np.all(case.corrupted.observed[:, columns], axis=1))
     low, high = np.clip(gaps[gaps[:, 1] > start][0], start - 2 * FRAMES_AROUND, start + 3 * FRAMES_AROUND)
     first = max(low - FRAMES_AROUND, 0)
     frames = np.arange(first, min(high + FRAMES_AROUND, len(case.truth)))

@@ -15,11 +15,24 @@ LARGEST_BYTES = 20_000_000
 
 Metrics = dict[str, Any]
 
-_ALWAYS = {"task": str, "data": str, "model": str, "options": dict, "request": str, "finished": str, "budget": str}
-_ALWAYS |= {"experiment": object, "trained_on": object, "seed": object}
-_WHEN_OK = {"test": dict, "subjects": dict, "corruption": dict, "notes": list, "seed": int, "test_hash": str}
-_WHEN_OK |= {"data_hash": str, "training_hash": str, "mask_hash": str, "adapts": bool, "simulated": bool}
-_WHEN_OK |= {"fit_seconds": float, "restore_seconds": float}
+_FIELDS: dict[str, dict[Any, tuple[str, ...]]] = {
+    "always": {
+        str: ("data", "model", "request", "finished", "budget"),
+        dict: ("options",),
+        str | None: ("experiment", "trained_on"),
+        object: ("seed",),
+    },
+    "ok": {
+        str: ("data_hash", "training_hash", "test_hash", "mask_hash"),
+        dict: ("test", "subjects", "corruption"),
+        list: ("notes",),
+        bool: ("adapts", "simulated"),
+        int | float: ("seed", "fit_seconds", "restore_seconds"),
+    },
+    "failed": {str: ("error",)},
+    "gaps": {object: ("mask", "mask_len")},
+    "noise": {object: ("noise_kind", "noise")},
+}
 
 
 def read_metrics(folder: Path) -> Metrics:
@@ -37,16 +50,14 @@ def read_metrics(folder: Path) -> Metrics:
 
 
 def _check(metrics: Metrics) -> None:
-    fields = _ALWAYS | {"ok": _WHEN_OK, "failed": {"error": str}}[metrics["status"]]
-    fields |= {"gaps": {"mask": str, "mask_len": object}, "noise": {"noise_kind": object, "noise": object}}[
-        metrics["task"]
-    ]
-    for name, kind in fields.items():
-        if not isinstance(metrics[name], int | float if kind is float else kind):
-            raise ValueError(f"its {name} is not a {kind.__name__}")
+    for section in ("always", metrics["status"], metrics["task"]):
+        for kind, names in _FIELDS[section].items():
+            if wrong := [name for name in names if not isinstance(metrics[name], kind)]:
+                raise ValueError(f"its {wrong[0]} is of the wrong kind")
     if metrics["status"] == "ok":
         lead = "dtw" if metrics["task"] == "gaps" else "geodesic_deg"
-        numbers = [metrics["test"][name] for name in (lead, "rmse", "mse")]
+        numbers = [metrics.get("mask_len") or metrics.get("noise") or 0, *metrics["test"].values()]
+        numbers += [metrics["test"][name] for name in (lead, "rmse", "mse")]
         for scores in metrics["subjects"].values():
             numbers += [number for name in (lead, "mse") for number in scores[name]]
         if not metrics["subjects"] or not all(math.isfinite(number) for number in numbers):

@@ -41,7 +41,7 @@ Rows = Mapping[str, Mapping[int, Metrics]]
 
 def write_tables(folder: Path, datasets: Mapping[str, Rows], sides: Mapping[str, Metrics]) -> Path:
     """Write `song2020.md`, `song2020.tex` and the figures. `datasets` has the stand-ins for "I" and "II"."""
-    tables = [_table(name, datasets[dataset], *facts) for name, (dataset, *facts) in PUBLISHED.items()]
+    tables = [_table(name, datasets[data], measure, rows) for name, (data, measure, rows) in PUBLISHED.items()]
     walking, jogging = datasets["I"], datasets["II"]
     figures = {
         "5.1": ("HMM forecast of 240 frames", sides["forecast"], "fill.png"),

@@ -23,7 +23,7 @@ class Analogues:
     def fill(self, columns: Sequence[int], related: Sequence[int], models: Sequence[Autoregression | None]) -> Floats:
         """[frames, columns]: each long gap's bridge, plus what the same bridge would miss in the gap's analogues."""
         filled, missing = self.bridged[:, columns], np.isnan(self.values[:, columns])
-        gaps = spans(missing.any(axis=1))
+        gaps = spans(np.any(missing, axis=1))
         gaps = gaps[np.diff(gaps)[:, 0] > SHORTEST * self.step]
         unknown = np.zeros(len(filled), dtype=bool)
         for start, stop in gaps:

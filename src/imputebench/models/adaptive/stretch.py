@@ -97,7 +97,7 @@ class Stretch:
         return Draft(values, [recalled, bridged, *([self.prior(values)] if self.prior else [])])
 
     def _regress(self, sensor: Sensor, complete: Floats, memory: int) -> Floats | None:
-        known = ~self.missing[:, sensor.columns].any(axis=1)
+        known = ~np.any(self.missing[:, sensor.columns], axis=1)
         if not memory or known.sum() < kernel.FEWEST_FRAMES or not _accompanied(self.values, sensor, ~known).any():
             return None
         return kernel.regress(complete[:, sensor.related], complete[:, sensor.columns], known, self.step, memory)
