@@ -79,7 +79,6 @@ def test_timestamps_rounded_to_milliseconds_lose_nothing(saved):
     [
         ([1, 2, 3, 4_000_000_000], "line 5: PacketCounter jumps by 3,999,999,997 frames, and the limit is 1,000,000"),
         ([1000, 1001, 1002, 0, 1], "line 5: PacketCounter goes back"),
-        (np.repeat(np.arange(20), 2), "Give each sensor"),
         ([1, "", 2], "line 3: the row has no PacketCounter"),
     ],
 )
@@ -91,3 +90,19 @@ def test_a_clock_that_cannot_be_right_is_refused(saved, readings, message):
 def test_packets_stamped_on_arrival_in_bursts_lose_nothing(saved):
     milliseconds = [40 * (i // 4) + i % 4 for i in range(4000)]
     assert summary(saved(table("time_ms", milliseconds))) == (4000, 0, pytest.approx(100, abs=0.2))
+
+
+def test_a_coarse_clock_merges_nothing_but_interleaved_sensors_are_refused(saved):
+    rows = [f"10:00:{i // 50:02},{np.sin(i):.3f}" for i in range(200)]
+    facts = inspect_path(saved("time,a\n" + "\n".join(rows)))
+    assert (facts["frames"], facts["rate_hz"], "too coarse" in facts["notes"][0]) == (200, None, True)
+    rows = [f"{i // 2 / 100},{('hip', 'knee')[i % 2]},{np.sin(i):.3f}" for i in range(200)]
+    with pytest.raises(InputError, match="Give each sensor"):
+        read_trial(saved("time,sensor,a\n" + "\n".join(rows)))
+
+
+def test_what_is_only_named_like_a_clock_moves_no_row(saved):
+    rows = [f"{i},{i / 100 + (i > 49) / 50 + np.sin(i) / 500:.4f},{i // 30},{25 + np.sin(i):.2f}" for i in range(99)]
+    path = saved(",time,count,T\n" + "\n".join(rows))
+    assert summary(path) == (101, 2, pytest.approx(100, abs=0.5))
+    assert inspect_path(path)["sensors"] == ["T"]

@@ -92,7 +92,7 @@ def test_the_spline_is_chosen_where_it_is_better(filled, monkeypatch):
 
 
 def test_a_long_trial_is_filled_in_blocks_without_seams(filled, monkeypatch):
-    monkeypatch.setattr(gaps, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(gaps, "BLOCK_FRAMES", 3000)
     truth = np.sin(np.arange(20_000)[:, None] / 300)
     _, values = filled(hide(truth, *(np.s_[i : i + 40] for i in range(20, 19_900, 60))), ["a"], model="spline")
     np.testing.assert_allclose(values, truth, atol=1e-4)

@@ -1,4 +1,4 @@
-"""What the columns of a table are, from their names and values: clocks, flags, or the axes of a signal."""
+"""What the columns of a table are, from their names and values: flags, or the axes of a signal."""
 
 import re
 from collections import defaultdict
@@ -42,17 +42,10 @@ _AXES = [
     re.compile(r"(?<!\d)([0-4])\]?$"),
 ]
 _UNIT = re.compile(r"\s*[(\[]([^()\[\]]*[^\d()\[\]][^()\[\]]*)[)\]]\s*$|[_ ](deg|rad|dps|mps2|ms2|m/s\S*)$", re.I)
-_COUNTER = re.compile(
-    r"(packet|frame|sample|seq|sequence|row)s?(count(er)?|num(ber)?|no|nr|id|index|idx)?|count(er)?|index|idx|unnamed0"
-)
-_TIME = re.compile(
-    r"(?:.*(?:time(?:stamps?|fine)?|elapsed|epoch|zeit|tiempo|temps|tempo)|t|ts|date|utc|unix|stamp|)"
-    r"(?:in)?(?P<unit>s|secs?|seconds|ms|msec|millis|milliseconds|[uµμ]s|micros|microseconds|ns|nanos|nanoseconds)?"
-    r"(?:elapsed|utc)?"
-)
 _FLAG = _words(
     r"status|flags?|labels?|act|activity|class|id|subject|participant|trial|events?|trigger|trig\W*in|contacts?|"
-    r"annotation|valid|date|datum|year|month|day|hour|minute|second|rssi|battery|sync|comments?|notes?|condition|clip"
+    r"annotation|valid|date|datum|year|month|day|hour|minute|second|rssi|battery|sync|comments?|notes?|condition|clip|"
+    r"sub\W*frame"
 )
 
 
@@ -61,26 +54,8 @@ def folded(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def is_counter(name: str) -> bool:
-    return bool(_COUNTER.fullmatch(folded(_UNIT.sub("", name))))
-
-
-def is_time(name: str) -> bool:
-    return any(text and _TIME.fullmatch(text) for text in (folded(name), folded(_UNIT.sub("", name))))
-
-
-def tick_seconds(name: str, readings: Floats) -> float | None:
-    """The seconds in one unit of a time column, if its name or its size settles that."""
-    match = _TIME.fullmatch(folded(name))
-    if match and (unit := match["unit"]) and not folded(name).endswith(("times", "stamps")) and folded(name) != "ts":
-        return 1.0 if unit[0] == "s" else 1e-9 if unit[0] == "n" else 1e-3 if unit[:3] in ("ms", "mse", "mil") else 1e-6
-    if _UNIT.search(name) and not match:
-        return None
-    start, steps = np.nanmin(readings), np.diff(readings)
-    for seconds in (1.0, 1e-3, 1e-6, 1e-9):
-        if 9e8 < start * seconds < 4e9 and (seconds < 1 or (steps < 1).any()):  # Unix time, from 1998 on
-            return seconds
-    return 1.0 if ((steps > 0) & (steps < 0.5)).any() else None
+def without_unit(name: str) -> str:
+    return _UNIT.sub("", name)
 
 
 def is_label(name: str) -> bool:
@@ -95,22 +70,23 @@ def is_flag(name: str, values: Floats) -> bool:
     steady = len(seen) >= 20 and bool(np.mean(np.diff(seen) != 0) < 0.1 or np.ptp(seen) <= 1)
     if is_label(name):
         return whole or steady or bool(re.search("second|utc", name, re.I))
-    return whole and steady and not _is_measure(name)
+    constant = np.ptp(seen) == 0 and len(seen) > len(values) / 2
+    return whole and steady and not constant and not _is_measure(name)
 
 
 def _is_measure(name: str) -> bool:
     return any(pattern.search(_marked(name)) for pattern in (*_QUANTITIES.values(), *_AXES[1:4]))
 
 
-def find_signals(names: Sequence[str], rows: Floats, measured: Sequence[int], sensor: str) -> list[Signal]:
-    """Group the `measured` columns of [rows, columns]. `sensor` is for those whose names mention none."""
+def find_signals(names: Sequence[str], rows: Floats, sensor: str) -> list[Signal]:
+    """Group the columns of [rows, columns]. `sensor` is for those whose names mention none."""
     sample = rows[:: max(1, len(rows) // 2000)]
-    free, signals = list(measured), []
+    free, signals = list(range(len(names))), []
     for pattern in _AXES:
         groups: dict[str, dict[str, int]] = defaultdict(dict)
         stems = {}
         for column in free:
-            name = _marked(_UNIT.sub("", names[column]))
+            name = _marked(without_unit(names[column]))
             if match := list(pattern.finditer(name)):
                 stem = name[: match[-1].start(1)] + _BREAK + name[match[-1].end(1) :]
                 key, axis = folded(stem), folded(match[-1][1])
@@ -199,7 +175,7 @@ def _unnamed_rotation(free: list[int], names: Sequence[str], sample: Floats) -> 
 
 
 def _single(column: int, name: str, rows: Floats, sensor: str) -> Signal:
-    unit, stem = _unit(name), _marked(_UNIT.sub("", name))
+    unit, stem = _unit(name), _marked(without_unit(name))
     owner, quantity = _meaning(stem, sensor, initials=False)
     if quantity == UNNAMED:
         owner = stem.replace(_BREAK, "") or f"column {column + 1}"

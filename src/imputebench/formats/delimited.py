@@ -11,9 +11,10 @@ import pandas as pd
 
 from imputebench.errors import InputError
 from imputebench.formats import columns, exporters, mvn
+from imputebench.formats.clocks import choose_clocks, find_clocks, is_clock_name
 from imputebench.formats.delimited_writer import DelimitedWriter
 from imputebench.formats.dialect import EMPTY, TIME_OF_DAY, Layout, find_layout, read_lines
-from imputebench.formats.timeline import DAY, Clock, place_rows
+from imputebench.formats.timeline import place_rows
 from imputebench.formats.trial import MAX_VALUE, Signal, Source, Table, listed
 from imputebench.recording import Floats, Indices
 
@@ -30,37 +31,36 @@ def read_delimited(path: Path) -> Source:
     cut_off = _is_cut_off(lines, numbers, layout)
     dropped, numbers = (int(numbers[-1]), numbers[:-1]) if cut_off else (None, numbers)
     cells = _parse(path, lines, numbers, layout)
-    if any((columns.is_time(n) or columns.is_counter(n)) and cells[i].count() for i, n in enumerate(names)):
-        filled = cells.notna().any(axis=1).to_numpy()  # the clock, not an empty row, says what is lost
-        cells, numbers = cells[filled], numbers[filled]
-
     rows = _numbers(path, cells, lines, numbers, layout)
-    clocks = _clocks(names, cells, rows, format_)
-    counter, time = (next((c for c in clocks.values() if c.counts == counts), None) for counts in (True, False))
+
+    times_of_day = {i for i in cells if _is_time_of_day(cells[i])}
+    filled = cells.notna().any(axis=1).to_numpy()
+    clocks = find_clocks(names, rows if filled.all() else rows[filled], times_of_day, format_) if filled.any() else {}
+    if clocks and not filled.all():  # the clock, and not an empty row, says what is lost
+        cells, rows, numbers = cells[filled], rows[filled], numbers[filled]
+    others = [i for i in cells if i not in clocks]
     measured = [
         i
-        for i, name in enumerate(names)
-        if not (i in clocks or _is_time_of_day(cells[i]) or np.isnan(rows[:, i]).all())
-        and not (columns.is_time(name) or columns.is_counter(name) or columns.is_flag(name, rows[:, i]))
+        for i in others
+        if not (i in times_of_day or np.isnan(rows[:, i]).all() or columns.is_flag(names[i], rows[:, i]))
+        and not (is_clock_name(names[i]) and len(names[i]) > 1)
     ]
+    rows = rows[:, measured]
+    counter, time = choose_clocks(clocks.values(), rows, _is_interleaved(names, cells))
+
     information = exporters.general_information(path) if format_ == exporters.MVN_CSV else None
     rate = exporters.stated_rate(layout.preamble + "".join(read_lines(information) if information else []))
     timeline = place_rows(path, rows.shape, counter, time, rate, lambda row: f"line {numbers[row] + 1}")
     shared = time if format_ == exporters.DOT else counter
-    joinable = shared and not exporters.is_unsynchronised(layout.preamble)
-
-    rows, signals = rows[:, measured], _signals(path, layout, format_, rows, measured)
-    table = Table.from_rows(
-        [names[i] for i in measured],
-        rows,
-        signals,
-        timeline,
-        timeline.anchor(shared) if shared and joinable else None,
-    )
+    anchor = timeline.anchor(shared) if shared and not exporters.is_unsynchronised(layout.preamble) else None
+    channels = [names[i] for i in measured]
+    table = Table.from_rows(channels, rows, _signals(path, layout, format_, channels, rows), timeline, anchor)
     if not table.signals:
         raise InputError(f"{path} holds no measurements: its columns are empty, zero, clocks or labels. Export more.")
-    others = [i for i in range(len(names)) if i not in clocks]
+
     notes = [f"The last row (line {len(lines)}) is cut off, and is dropped."] * cut_off
+    if clocks and not (counter or time):
+        notes.append("The clock is too coarse to show absent rows, so the rows are taken as consecutive frames.")
     if kept := [names[i] for i in others if i not in measured and cells[i].count()]:
         notes.append(f"Labels and flags, never filled: {listed(kept)}.")
     constant = {i for i in others if cells[i].nunique(dropna=False) == 1}
@@ -144,54 +144,23 @@ def _is_time_of_day(cells: pd.Series) -> bool:
     return cells.dtype.kind not in "iuf" and bool(cells.count() and TIME_OF_DAY.search(str(cells.dropna().iloc[0])))
 
 
-def _clocks(names: list[str], cells: pd.DataFrame, rows: Floats, format_: str) -> dict[int, Clock]:
-    """The counters and times by column, those that advance most often first."""
-    clocks = {}
-    for i, name in enumerate(names):
-        readings, key = rows[:, i].copy(), columns.folded(name)
-        if np.isnan(readings).mean() > 0.5:
-            continue
-        if _is_time_of_day(cells[i]):
-            clocks[i] = Clock(name, readings, seconds=1.0, moduli=(DAY,))
-        elif key == "sampletimefine":
-            clocks[i] = Clock(name, readings, seconds=1e-6 if format_ == exporters.DOT else 1e-4, moduli=(2**32,))
-        elif columns.is_time(name):
-            clocks[i] = Clock(name, readings, seconds=columns.tick_seconds(name, readings), moduli=(2**32,))
-        elif columns.is_counter(name) and not (readings % 1 > 0).any():
-            packets = bool(re.search("packet|count|seq", key))
-            moduli = (2**16, 2**32) if format_ != exporters.PLAIN else (2**8, 2**16, 2**32)
-            clocks[i] = Clock(name, readings, True, moduli=moduli * packets, strided=not packets)
-    if not clocks and len(names) > 1 and _is_ruler(rows[:, 0]):
-        clocks[0] = Clock(
-            names[0] or "the first column", rows[:, 0].copy(), counts=not (rows[:, 0] % 1).any(), strided=True
-        )
-    ranked = sorted(clocks, key=lambda i: (-round(clocks[i].advancing, 1), clocks[i].seconds is None))
-    return {i: clocks[i] for i in ranked if clocks[i].advancing}
-
-
-def _is_ruler(values: Floats) -> bool:
-    """Whether a column with an unfamiliar name, or none, rises in equal steps and their multiples."""
-    steps = np.diff(values)
-    if len(steps) < 10 or not (steps > 0).all():
-        return False
-    multiples = steps / np.quantile(steps, 0.3, method="lower")
+def _is_interleaved(names: list[str], cells: pd.DataFrame) -> bool:
+    """Whether a column names another of a few sensors in each row."""
+    head = cells.head(2000)[[i for i in cells if columns.folded(names[i]) != "subframe"]]
     return bool(
-        np.mean(np.abs(multiples - 1) < 0.07) > 0.3
-        and (np.abs(multiples - np.rint(multiples)) < 0.1 * np.minimum(multiples, 5) + 0.16).all()
+        ((head.nunique() <= min(64, len(head) / 4)) & ((head != head.shift()) & head.notna()).mean().gt(0.95)).any()
     )
 
 
-def _signals(path: Path, layout: Layout, format_: str, rows: Floats, measured: list[int]) -> list[Signal]:
-    """The signals, with columns that count the measured ones only."""
-    names, places = [layout.names[i] for i in measured], range(len(measured))
+def _signals(path: Path, layout: Layout, format_: str, names: list[str], rows: Floats) -> list[Signal]:
     if format_ == exporters.MVN_CSV and (titled := mvn.titled(path.stem)):
-        return mvn.sheet_signals(titled[1], names, places)
+        return mvn.sheet_signals(titled[1], names)
     if format_ == exporters.PLAIN:
-        return columns.find_signals(names, rows[:, measured], places, "sensor")
+        return columns.find_signals(names, rows, "sensor")
     sensor = exporters.sensor_name(path, layout.preamble)
     units = exporters.UNITS | ({"angular velocity": "deg/s"} if format_ == exporters.DOT else {})
     signals = []
-    for signal in columns.find_signals(names, rows[:, measured], places, sensor):
+    for signal in columns.find_signals(names, rows, sensor):
         signal = replace(signal, sensor=sensor, unit=signal.unit or units.get(signal.quantity, ""))
         if signal.quantity == columns.UNNAMED:
             signal = replace(signal, quantity=names[signal.columns[0]])

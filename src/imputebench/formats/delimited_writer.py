@@ -32,7 +32,14 @@ class Style:
         before, _, after = numbers[-1].partition(bare(numbers[-1]))
         width = max((len(bare(cell)) for cell in numbers if re.match(r"0\d", bare(cell))), default=0)
         empty = next((cell for cell in cells if bare(cell).lower() in EMPTY), empty)
-        return cls(before.strip("\ufeff"), after, min(max(-min(exponents), least_decimals), 30), width, mark, empty)
+        return cls(
+            before.strip("\ufeff"),
+            after,
+            min(max(-min(exponents), least_decimals), least_decimals + 10),
+            width,
+            mark,
+            empty,
+        )
 
     def number(self, value: float) -> str:
         text = f"{value:0{self.width}.{self.decimals}f}".replace(".", self.mark)

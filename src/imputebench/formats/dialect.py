@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 from imputebench.errors import InputError
 
-MAX_COLUMNS = 20_000
+MAX_COLUMNS = 4_096
+MAX_LINE = 1 << 20  # characters
 MAX_PREAMBLE = 2_000  # lines before the first row
 SUPPORTED = "The formats are BVH, MVNX, MVN workbooks and CSV, MT Manager text, DOT CSV, and CSV or TSV of numbers."
 EMPTY = ("", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "nat", "null", "none", "-", "--", "?")
@@ -16,7 +18,7 @@ NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?", re
 TIME_OF_DAY = re.compile(r"(?<!\d)(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)", re.ASCII)
 _COMMENT = re.compile(r'[\ufeff "]*(?://|#(?![A-Z/0]+[!?]|N/A)|%)')
 _OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) *"(?:[^"]|"")*\Z')
-_UNIT = re.compile(r"[\[(].*[\])]|[mµun]?(?:s|sec|m|g|v|t)|deg\w*|rad|°|%|hz|n|kg|a\.u\.|units?|\S+/s\S*|-|", re.I)
+_UNIT = re.compile(r"[\[(].*[\])]|[mµun]?(?:s|sec|m|g|v|t)|deg\w*|rad|°|%|hz|n|kg|a\.u\.|units?|\S+/\(?s\S*|-", re.I)
 
 
 class NoTableError(InputError):
@@ -27,7 +29,11 @@ def read_lines(path: Path) -> list[str]:
     """The lines with their ends, byte for byte. A quoted cell may span lines."""
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
         lines: list[str] = []
-        for line in file:
+        for line in iter(lambda: file.readline(MAX_LINE), ""):
+            if len(line) == MAX_LINE:
+                raise InputError(
+                    f"{path}, line {len(lines) + 1}: over the limit of {MAX_LINE:,} characters. {SUPPORTED}"
+                )
             if '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line) and not _COMMENT.match(line):
                 for more in islice(file, 100):
                     line += more
@@ -116,8 +122,8 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     else:
         first = header[-1] + 1
         first += set(dialect.cells(lines[first])) == {"-"}  # a row of units, with none to give
-        names = _names([(head[i] + [""])[:width] for i in header[-3:]], head[header[-1] - 1] if header[-1] else [])
-    return Layout(dialect, [_printable(name) for name in names], first, _printable("".join(lines[:first])))
+        names = _names([(cells + [""] * width)[:width] for cells in head[: header[-1] + 1]], len(header) > 1)
+    return Layout(dialect, [_printable(name[:200]) for name in names], first, _printable("".join(lines[:first])))
 
 
 def _find_dialect(lines: list[str]) -> Dialect:
@@ -169,16 +175,15 @@ def _is_header(cells: list[str], numeric: list[int], width: int) -> bool:
     return fits and (2 * _texts(cells, numeric) > len(numeric) - (cells[0] == "") or _is_numbering(cells))
 
 
-def _names(headers: list[list[str]], above: list[str]) -> list[str]:
-    """One name a column from the last rows of a header: groups, names and units."""
-    names = headers[-1]
-    if len(headers) > 1 and 2 * sum(bool(cell and _UNIT.fullmatch(cell)) for cell in names) > sum(map(bool, names)):
-        units = [f" ({unit.strip('[]()')})" if unit.strip("-") else "" for unit in names]
-        return [name + unit for name, unit in zip(_names(headers[:-1], []), units, strict=True)]
+def _names(rows: list[list[str]], may_end_in_units: bool) -> list[str]:
+    """One name a column from the rows down to a header's last: groups, names and units."""
+    *above, names = rows
     filled = [name for name in names if name]
-    if len(set(filled)) < len(filled) and above:
-        group = ""
-        groups = [group := cell or group for cell in (above + [""] * len(names))[: len(names)]]
+    if may_end_in_units and 2 * sum(bool(_UNIT.fullmatch(name)) for name in filled) > len(filled):
+        units = [" ({})".format(re.sub(r"[][()]", "", unit)) if unit.strip("-") else "" for unit in names]
+        return [name + unit for name, unit in zip(_names(above, False), units, strict=True)]
+    if above and len(set(filled)) < len(filled):
+        groups: Iterator[str] = accumulate(above[-1], lambda group, cell: cell or group)
         return [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
     return names
 

@@ -82,10 +82,10 @@ def titled(name: str) -> tuple[str, Quantity] | None:
     return None
 
 
-def sheet_signals(quantity: Quantity, names: Sequence[str], measured: Sequence[int]) -> list[Signal]:
+def sheet_signals(quantity: Quantity, names: Sequence[str]) -> list[Signal]:
     """Signals from columns such as `Right Upper Leg x`, `RightUpperLeg_q0` and `Right Knee Flexion/Extension`."""
     owners: dict[str, list[tuple[int, int]]] = {}
-    for column in measured:
+    for column in range(len(names)):
         joint = re.fullmatch(r"(.+?) (?:(?:Lateral|Axial|Ulnar) .*|\w+/\w+(?: Rotation)?)", names[column], re.I)
         axis = re.fullmatch(r"(.+?)[ _]*(?:q([0-3])|([xyz]))", names[column], re.I)
         if joint and quantity.kind == "euler":

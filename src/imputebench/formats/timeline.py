@@ -50,12 +50,6 @@ class Clock:
     def modulus(self) -> float | None:
         return next((m for m in self.moduli if np.nanmax(np.abs(self.readings)) < m), None)
 
-    @property
-    def advancing(self) -> float:
-        """The share of rows at which it moves on."""
-        steps = np.diff(self.ticks[~np.isnan(self.ticks)])
-        return float(np.mean(steps > 0)) if len(steps) else 1.0
-
     @cached_property
     def ticks(self) -> Floats:
         """The readings, running on through each wrap."""

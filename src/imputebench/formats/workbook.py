@@ -176,7 +176,7 @@ def _read_sheet(
     names = [header[column].strip() for column in measured]
     counter = Clock("Frame", values[:, 0].copy(), counts=True, strided=True)
     timeline = place_rows(path, values.shape, counter, None, rate, lambda row: f"sheet {title}, row {places[row]}")
-    signals = mvn.sheet_signals(quantity, names, range(len(names)))
+    signals = mvn.sheet_signals(quantity, names)
     table = Table.from_rows(names, values[:, 1:], signals, timeline, timeline.anchor(counter))
     return _Sheet(part, table, places, frame_column, measured)
 

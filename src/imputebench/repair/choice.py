@@ -8,7 +8,7 @@ import pandas as pd
 
 from imputebench.formats.trial import Trial
 from imputebench.repair.encoding import error_unit
-from imputebench.repair.methods import ADAPTIVE, SPLINE, Method
+from imputebench.repair.methods import ADAPTIVE, PACE_POWER, SPLINE, Method
 
 FEWEST_COPIES = 3
 PRIOR_COPIES = 3  # the weight that the other sensors' errors have in one sensor's estimate
@@ -72,14 +72,14 @@ def _evidence(trial: Trial, copies: pd.DataFrame) -> dict[tuple[int, int], dict[
         scale = alike["signal"].map(scales).to_numpy()
         cells = alike["errors"].map(len).to_numpy()
         squares = alike["errors"].map(lambda errors: np.mean(errors**2)).to_numpy() / scale**2
-        paces = alike["pace"].to_numpy() ** 2
-        paced = np.concatenate(list(alike["errors"] / scale / alike["pace"]))
+        paces = (alike["pace"].to_numpy() / scale**PACE_POWER) ** 2
+        paced = np.concatenate(list(alike["errors"] / scale / np.sqrt(paces)))
         width = np.quantile(paced, 0.9) * np.sqrt(cells @ paces / max(cells @ squares, 1e-300))
         for signal in kinds.index[kinds == kind]:
             own = (alike["signal"] == signal).to_numpy()
             weights = cells * (own + PRIOR_COPIES / len(alike))
             rmse, pace = (np.sqrt(np.average(one, weights=weights)) for one in (squares, paces))
-            rmse *= scales[signal]
+            rmse, pace = rmse * scales[signal], pace * scales[signal] ** PACE_POWER
             spread = alike["spread"][own].mean() if own.sum() >= FEWEST_COPIES else np.nan
             verdict = Verdict(rmse, rmse, width * rmse, pace, rmse**2 / spread if spread else np.nan)
             evidence.setdefault((signal, size), {})[method] = verdict if faithful else Verdict(rmse)

@@ -12,6 +12,8 @@ from imputebench.formats.trial import Signal
 from imputebench.motion import rotations
 from imputebench.recording import Floats
 
+FEWEST_STEPS = 64
+
 
 def drifts(signal: Signal) -> bool:
     turning = signal.kind != "vector" and not signal.quantity.endswith("increment")
@@ -38,13 +40,19 @@ class Encoded:
             levels[seen] = np.unwrap(values[seen], period=360 / _degrees(signal), axis=0)
         return cls(signal, values, levels)
 
+    def spread(self, frames: slice) -> float:
+        """The mean squared error, in `error_unit`, of the best constant over these frames."""
+        variance = self.levels[frames].var(axis=0)
+        # A quaternion moves by half the angle, in radians.
+        return float(variance.sum() * (360 / np.pi) ** 2 if self.signal.is_rotation else variance.mean())
+
     def steps(self) -> Floats:
         """[frames, n] change since the frame before; for a rotation, in degrees about the sensor's own axes."""
         before, after = self.levels[:-1], self.levels[1:]
         steps = rotations.turn(before, after) if self.signal.is_rotation else after - before
         steps = np.vstack([np.full(steps.shape[1], np.nan), steps])
-        steps[:, np.isnan(steps).all(axis=0)] = 0
-        return steps
+        # With hardly two neighbouring frames observed there are no steps to learn from, and the path is straight.
+        return np.nan_to_num(steps) if np.count_nonzero(~np.isnan(steps[:, 0])) < FEWEST_STEPS else steps
 
     def follow(self, steps: Floats) -> Floats:
         """The levels that take `steps` through each gap, bent evenly so as to meet the far side."""

@@ -1,16 +1,18 @@
 """A trial's gaps as a table, and the blocks in which a long or wide trial is worked through."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
-from imputebench.formats.trial import Trial
+from imputebench.formats.trial import Signal, Trial
 from imputebench.recording import Floats, spans
+from imputebench.repair.encoding import drifts
 
 FRAMES_WITHOUT_RATE = 64
 MOST_CHANNELS = 96  # beyond this, each quantity is filled on its own
-BLOCK_CELLS = 1_000_000
+BLOCK_FRAMES = 30_000
 CONTEXT = 512  # frames on each side of a block
 
 
@@ -40,13 +42,9 @@ def find_gaps(trial: Trial, limit: int) -> pd.DataFrame:
     gaps = pd.DataFrame(np.concatenate(parts), columns=["start", "stop", "signal", "edge", "axes"])
     gaps = gaps.groupby(["start", "stop", "signal", "edge"], as_index=False).sum().astype({"edge": bool})
     gaps["length"] = gaps["stop"] - gaps["start"]
-    gaps["size"] = size_of(gaps["length"].to_numpy(), limit)
+    gaps["size"] = 2 * np.ceil(np.log2(gaps["length"])).astype(int) + (gaps["length"] > limit)
     gaps["cells"] = gaps["length"] * np.bitwise_count(gaps["axes"].to_numpy())
     return gaps
-
-
-def size_of(length: np.ndarray, limit: int) -> np.ndarray:
-    return 2 * np.ceil(np.log2(length)).astype(int) + (length > limit)
 
 
 def axes_of(bits: int) -> list[int]:
@@ -65,7 +63,15 @@ class Block:
     def read(self, trial: Trial) -> dict[int, Floats]:
         """The signals that have any data in the block."""
         values = {signal: trial.read(signal, self.start, self.stop) for signal in self.signals}
-        return {signal: part for signal, part in values.items() if not np.isnan(part).all(axis=0).any()}
+        seen = {
+            i: ~np.isnan(part.sum(axis=1) if _needs_whole_rows(trial.signals[i]) else part)
+            for i, part in values.items()
+        }
+        return {signal: part for signal, part in values.items() if seen[signal].any()}
+
+
+def _needs_whole_rows(signal: Signal) -> bool:
+    return signal.is_rotation or drifts(signal)
 
 
 def bundles(trial: Trial) -> list[tuple[int, ...]]:
@@ -79,16 +85,10 @@ def bundles(trial: Trial) -> list[tuple[int, ...]]:
 
 def blocks(trial: Trial, bundle: tuple[int, ...], gaps: pd.DataFrame) -> list[Block]:
     """Blocks of bounded size that hold each of the bundle's gaps whole, so time is linear and memory level."""
-    channels = sum(len(trial.signals[signal].columns) for signal in bundle)
-    count = -(-len(trial) // int(np.clip(BLOCK_CELLS // channels, 8192, 32768)))
-    frames = -(-len(trial) // count)
+    frames = ceil(len(trial) / ceil(len(trial) / BLOCK_FRAMES))
     gaps = gaps[gaps["signal"].isin(bundle)]
-    return [
-        Block(
-            bundle,
-            max(0, int(own["start"].iloc[0]) // frames * frames - CONTEXT),
-            min(len(trial), max((int(own["start"].iloc[0]) // frames + 1) * frames, int(own["stop"].max())) + CONTEXT),
-            own,
-        )
-        for _, own in gaps.groupby(gaps["start"] // frames)
-    ]
+    found = []
+    for number, own in gaps.groupby(gaps["start"] // frames):
+        start, stop = int(number) * frames, max((int(number) + 1) * frames, int(own["stop"].max()))
+        found.append(Block(bundle, max(0, start - CONTEXT), min(len(trial), stop + CONTEXT), own))
+    return found

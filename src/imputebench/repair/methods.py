@@ -11,14 +11,16 @@ from imputebench.formats.columns import folded
 from imputebench.formats.trial import Trial, listed
 from imputebench.models.base import Model
 from imputebench.models.catalogue import MODELS, make_model
+from imputebench.models.channelwise import Channelwise
 from imputebench.models.storage import load_model
 from imputebench.recording import Floats, Indices, Recording, Task
 from imputebench.repair.encoding import Encoded, drifts
 
 SPLINE, ADAPTIVE = "spline", "adaptive_imputer"
 UNTRAINED = (ADAPTIVE, SPLINE, "linear", "hmm", "mean", "zero")
-LARGE, FAST_MEMORY = 2_000_000, 1024  # from this many values on, the adaptive imputer takes its fast setting
-PACE_POWER = 0.35
+# By the most values in a trial: the adaptive imputer remembers less of a large one, so that it ends in minutes.
+MEMORIES = {2_000_000: 4096, 12_000_000: 1024}
+PACE_POWER = 0.7
 DENOISERS = ("blind_denoiser", "butterworth", "identity")
 
 
@@ -35,10 +37,10 @@ class Estimate:
     upper: Floats | None = None
 
     def pace(self, start: Indices | int, stop: Indices | int) -> Floats:
-        """How lively the fill of each gap is, against the whole signal. Errors grow about in proportion."""
+        """How lively the fill of each gap is, in the signal's unit to `PACE_POWER`. Errors grow in proportion."""
         first, last = np.maximum(start - 1, 0), np.minimum(stop, len(self.motion) - 1)
-        usual = self.motion[-1] / len(self.motion) or 1.0
-        return ((self.motion[last] - self.motion[first]) / np.maximum(last - first, 1) / usual + 0.02) ** PACE_POWER
+        floor = 0.02 * self.motion[-1] / len(self.motion) or 1.0
+        return ((self.motion[last] - self.motion[first]) / np.maximum(last - first, 1) + floor) ** (PACE_POWER / 2)
 
 
 @dataclass(eq=False)
@@ -55,33 +57,29 @@ class Method:
 
     def estimate(self, trial: Trial, block: Mapping[int, Floats], wanted: Collection[int]) -> dict[int, Estimate]:
         """Fill the `wanted` signals of a block, which is [frames, columns] by signal."""
-        used = [i for i in block if self.covers(trial, i) and (i in wanted or self.name not in (SPLINE, "linear"))]
+        alone = isinstance(self.model, Channelwise)  # it has no use for the other signals
+        used = [i for i in block if self.covers(trial, i) and (i in wanted or not alone)]
         if not set(used) & set(wanted):
             return {}
         encoded = {i: Encoded.of(trial.signals[i], block[i]) for i in used}
         stepped = {i for i in used if self.name == ADAPTIVE and drifts(trial.signals[i])}
         features = {i: encoded[i].steps() if i in stepped else encoded[i].levels for i in used}
-        edges = np.cumsum([0] + [part.shape[1] for part in features.values()]).tolist()
-        places = {i: range(start, stop) for i, start, stop in zip(used, edges, edges[1:], strict=False)}
-        channels = (
-            [self.names.get(c, str(c)) for i in used for c in trial.signals[i].columns]
-            if self.names
-            else map(str, range(edges[-1]))
-        )
+        channels: list[str] = []
         groups: dict[str, tuple[int, ...]] = {}
-        for i, place in places.items():  # a sensor's signals are one group if they were lost together
-            key = f"{trial.signals[i].sensor} {np.isnan(block[i][:, 0]).sum()}"
-            groups[key] = (*groups.get(key, ()), *place)
-        recording = Recording(
-            np.hstack(list(features.values())), tuple(channels), groups, trial.path.name, rate=trial.rate
-        )
+        places = {}
+        for i, part in features.items():
+            signal, places[i] = trial.signals[i], range(len(channels), len(channels) + part.shape[1])
+            channels += [self.names[column] for column in signal.columns] if self.names else map(str, places[i])
+            key = f"{signal.sensor} {np.isnan(block[i][:, 0]).sum()}"  # signals that were lost together are one group
+            groups[key] = (*groups.get(key, ()), *places[i])
+        recording = Recording(np.hstack(list(features.values())), tuple(channels), groups, rate=trial.rate)
         restored = self.model.restore(recording)
         if not np.isfinite(restored.values).all():
             raise ModelError(f"{self.name} gave values that are not finite for {trial.path}. Try --model linear.")
         self.notes.update(restored.notes)
 
         estimates = {}
-        for i in set(used) & set(wanted):
+        for i in sorted(set(used) & set(wanted)):
             levels = restored.values[:, places[i]]
             levels = encoded[i].follow(levels) if i in stepped else levels
             motion = np.append(0, np.cumsum(np.square(np.diff(levels, axis=0)).sum(axis=1)))
@@ -108,8 +106,9 @@ def methods_for(trial: Trial, model: str | Path | None) -> list[Method]:
 
 
 def _adaptive(trial: Trial) -> Method:
-    large = len(trial) * len(trial.columns) > LARGE
-    return Method(ADAPTIVE, make_model(ADAPTIVE, memory=FAST_MEMORY) if large else make_model(ADAPTIVE))
+    values = len(trial) * len(trial.columns)
+    memory = next((memory for most, memory in MEMORIES.items() if values <= most), 0)
+    return Method(ADAPTIVE, make_model(ADAPTIVE, memory=memory))
 
 
 def noise_model(model: str | Path | None) -> Model | None:

@@ -13,12 +13,13 @@ from imputebench.repair.encoding import Encoded, errors
 from imputebench.repair.gaps import Block, axes_of
 from imputebench.repair.methods import Method
 
-FRAMES = 40_000  # that all the rounds of a bundle may look at, though two rounds are always allowed
+FRAMES = 40_000  # that all the rounds of a bundle may look at
 ENOUGH, ENOUGH_OF_A_SIZE = 120, 8  # copies after which the rounds end
 MOST_ROUNDS = 6
 MOST_COPIES = 500  # in a round
 HIDDEN_SHARE = 0.06  # of a signal in a round: hiding more would make the copies harder than the real gaps
 TRIES = 24
+SHORT_GAP = 16  # frames, for which one hidden frame may stand in
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def plan_rounds(blocks: Sequence[Block]) -> list[Block]:
     """The block of each round of one bundle, spread over its gaps."""
     if not blocks:
         return []
-    rounds = int(np.clip(FRAMES // (blocks[0].stop - blocks[0].start), 2, MOST_ROUNDS))
+    rounds = int(np.clip(FRAMES // (blocks[0].stop - blocks[0].start), 1, MOST_ROUNDS))
     weights = np.cumsum([len(block.gaps) for block in blocks])
     return [blocks[i] for i in np.searchsorted(weights, (np.arange(rounds) + 0.5) / rounds * weights[-1])]
 
@@ -50,36 +51,35 @@ def replay(
     trial: Trial, gaps: pd.DataFrame, rounds: Sequence[Block], methods: Sequence[Method], tick: Callable[[], object]
 ) -> pd.DataFrame:
     """A row for each copy and method, with its `errors`, its `pace`, and the `spread` of the truth."""
-    rng, rows = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    rows: list[tuple] = []
     used: Counter[tuple[int, int]] = Counter()
     sizes = Counter(dict.fromkeys(gaps["size"], 0))
     for block in rounds:
         truth = block.read(trial)
-        own = gaps[gaps["signal"].isin(list(truth))]
-        copies = list(_place(block, truth, own, used, rng))
-        gappy = {signal: values.copy() for signal, values in truth.items()}
-        for copy in copies:
-            gappy[copy.signal][copy.start : copy.stop, copy.axes] = np.nan
-        wanted = {copy.signal for copy in copies}
-        levels = {signal: Encoded.of(trial.signals[signal], truth[signal]).levels for signal in wanted}
-        # A quaternion's parts move by half the angle, in radians.
-        units = {signal: (360 / np.pi) ** 2 * 4 if trial.signals[signal].is_rotation else 1 for signal in wanted}
-        for method in methods:
-            estimates = method.estimate(trial, gappy, wanted)
-            wrong = {i: errors(trial.signals[i], truth[i], estimate.values) for i, estimate in estimates.items()}
-            for copy in (copy for copy in copies if copy.signal in wrong):
-                frames = slice(copy.start, copy.stop)
-                spread = (
-                    np.nanvar(levels[copy.signal][frames], axis=0).mean() * units[copy.signal] if copy.size % 2 else 0
-                )
-                error = wrong[copy.signal][frames, copy.axes].ravel()
-                pace = estimates[copy.signal].pace(copy.start, copy.stop)
-                rows.append((copy.signal, copy.size, copy.faithful, method.name, error, spread, pace))
+        copies = list(_place(block, truth, gaps[gaps["signal"].isin(list(truth))], used, rng))
+        rows += _score(trial, truth, copies, methods)
         tick()
         sizes.update(size for _, size in {(copy.start, copy.size) for copy in copies})
         if block is rounds[-1] and sizes.total() >= ENOUGH and min(sizes.values()) >= ENOUGH_OF_A_SIZE:
             break
     return pd.DataFrame(rows, columns=["signal", "size", "faithful", "method", "errors", "spread", "pace"])
+
+
+def _score(
+    trial: Trial, truth: Mapping[int, Floats], copies: Sequence[Copy], methods: Sequence[Method]
+) -> Iterator[tuple]:
+    gappy = {signal: values.copy() for signal, values in truth.items()}
+    for copy in copies:
+        gappy[copy.signal][copy.start : copy.stop, copy.axes] = np.nan
+    for method in methods:
+        for signal, estimate in method.estimate(trial, gappy, {copy.signal for copy in copies}).items():
+            encoded = Encoded.of(trial.signals[signal], truth[signal])
+            wrong = errors(encoded.signal, truth[signal], estimate.values)
+            for copy in (copy for copy in copies if copy.signal == signal):
+                frames = slice(copy.start, copy.stop)
+                error, pace = wrong[frames, copy.axes].ravel(), estimate.pace(copy.start, copy.stop)
+                yield signal, copy.size, copy.faithful, method.name, error, encoded.spread(frames), pace
 
 
 def _place(
@@ -114,7 +114,7 @@ def _place(
         faithful = at is not None
         if at is None:
             free = np.flatnonzero(~blocked[1:-1]) + 1
-            if size % 2 or len(free) < 20:
+            if length > SHORT_GAP or len(free) < 20:
                 continue
             at, length = int(rng.choice(free)), 1
         used[start, stop] += 1
@@ -156,4 +156,5 @@ def _intact_place(
         distance = np.abs(starts - near)
         starts = starts[distance <= max(distance.min() + length, 4 * length + 64)]
     starts = rng.choice(starts, TRIES)
-    return int(min(starts, key=lambda at: round(4 * abs(load[at : at + length].mean() - others))))
+    loads = load[starts[:, None] + np.arange(length)].mean(axis=1)
+    return int(starts[np.rint(4 * np.abs(loads - others)).argmin()])
