@@ -45,7 +45,7 @@ def test_the_fourier_convolution_is_conv1d_with_the_same_gradients(frames, kerne
     plain = functional.conv1d(signals.permute(1, 2, 0), layer.weight.permute(2, 1, 0), layer.bias, padding="same")
     ours, theirs = (
         (output, *torch.autograd.grad(output, [signals, layer.weight, layer.bias], upstream))
-        for output in (layer(signals), plain.permute(2, 0, 1))
+        for output in (torch.cat(layer(signals.split(2, dim=1)), dim=1), plain.permute(2, 0, 1))
     )
     torch.testing.assert_close(ours, theirs, atol=2e-4, rtol=1e-4)
 

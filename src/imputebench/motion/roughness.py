@@ -26,7 +26,7 @@ def noise_deviation(coordinates: Floats, observed: Mask, order: int = 4) -> Floa
     return np.sqrt((np.minimum(power, 6 * median) * usable).sum(axis=0) / np.maximum(count, 1))
 
 
-def find_spikes(coordinates: Floats, deviation: Floats) -> Mask:
+def find_spikes(coordinates: Floats, deviation: Floats, smallest: float = SMALLEST_SPIKE) -> Mask:
     """[frames, joints] where a joint leaps away for a frame or two, by far more than its noise or its speed."""
     if len(coordinates) < 5:
         return np.zeros(coordinates.shape[:2], bool)
@@ -37,7 +37,7 @@ def find_spikes(coordinates: Floats, deviation: Floats) -> Mask:
     other = np.minimum(np.maximum(a, b), np.maximum(c, d))
     leap = length(coordinates - (one + other) / 2)
     speed = np.minimum(np.maximum(length(a - b), length(c - d)), length(b - c) + length(a - d))
-    return leap > SMALLEST_SPIKE + 6 * deviation + 1.5 * np.maximum(length(one - other), speed / 2)
+    return leap > smallest + 6 * deviation + 1.5 * np.maximum(length(one - other), speed / 2)
 
 
 def _neighbours(values: np.ndarray, count: int) -> list[np.ndarray]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from imputebench.formats.bvh import parse_bvh
 from imputebench.motion.charts import Chart
-from imputebench.motion.poses import complete, rotating_joints, set_aside_t_pose, skeleton_of
-from imputebench.motion.roughness import find_spikes, noise_deviation
+from imputebench.motion.poses import USUAL_RATE, complete, rotating_joints, set_aside_t_pose, skeleton_of
+from imputebench.motion.roughness import SMALLEST_SPIKE, find_spikes, noise_deviation
 from imputebench.recording import Floats, Mask, Recording
 
 NOISY = 0.5  # degrees of deviation on a channel
@@ -32,7 +32,9 @@ def find_faults(motion: Recording) -> Faults:
     noise = noise_deviation(coordinates, observed)
     # Brisk motion at a low rate is rough too, but unlike noise it is far rougher by differences of lower order.
     noisy = (noise > NOISY) & (noise > 0.7 * noise_deviation(coordinates, observed, order=2))
-    spikes = find_spikes(coordinates, noise) & observed
+    # At a low rate, a real flick of a toe lasts one frame too.
+    smallest = SMALLEST_SPIKE * max(USUAL_RATE / (motion.rate or USUAL_RATE), 1) ** 1.5
+    spikes = find_spikes(coordinates, noise, smallest) & observed
     return Faults(joints.names, noise, noisy, spikes)
 
 

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from imputebench.models.networks.fft_convolution import FourierConv
 
+WINDOWS_AT_ONCE = 16  # so that a layer's intermediate results stay in the processor's cache
+
 
 class RotationAutoencoder(nn.Module):
     """Dropout and a convolution, then ReLU, dropout and a convolution again for each hidden layer."""
@@ -19,10 +21,11 @@ class RotationAutoencoder(nn.Module):
 
     def forward(self, signals: Tensor) -> Tensor:
         """[frames, batch, channels] in and out."""
+        parts = list(signals.split(WINDOWS_AT_ONCE, dim=1)) if signals.is_cpu else [signals]
         for number, layer in enumerate(self.layers):
-            signals = signals.relu() if number else signals
-            signals = layer(drop(signals, self.dropout) if self.training and self.dropout else signals)
-        return signals
+            parts = [part.relu() for part in parts] if number else parts
+            parts = layer([drop(part, self.dropout) for part in parts] if self.training and self.dropout else parts)
+        return torch.cat(parts, dim=1)
 
 
 def drop(signals: Tensor, share: float) -> Tensor:

@@ -1,11 +1,12 @@
 """Long convolutions through the Fourier transform, written as three real matrix products."""
 
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 BLOCK = 40  # frames of output for each transform
 
@@ -22,19 +23,46 @@ class FourierConv(nn.Module):
         self.weight = nn.Parameter(torch.empty(kernel, inputs, outputs).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.zeros(outputs))
 
-    def forward(self, signals: Tensor) -> Tensor:
-        frames, batch, _ = signals.shape
+    def forward(self, parts: Sequence[Tensor]) -> list[Tensor]:
+        """The parts of a batch share one transform of the weights."""
         kernel, inputs, outputs = self.weight.shape
-        to_signal, to_kernel, back = _transforms(kernel, signals.dtype, signals.device)
-        blocks = -(-frames // BLOCK)
-        padded = functional.pad(signals, (0, 0, 0, 0, kernel // 2, blocks * BLOCK - frames + kernel // 2))
-        within = torch.arange(to_signal.shape[1], device=signals.device)
-        rows = within[:, None] + BLOCK * torch.arange(blocks, device=signals.device)
-        spectra = to_signal @ padded.index_select(0, rows.flatten()).view(len(within), -1)
-        responses = to_kernel @ self.weight.view(kernel, -1)
-        products = spectra.view(-1, blocks * batch, inputs) @ responses.view(-1, inputs, outputs)
-        result = (back @ products.flatten(1)).view(BLOCK, blocks, batch, outputs).add_(self.bias)
-        return result.transpose(0, 1).flatten(0, 1)[:frames]
+        to_signal, to_kernel, back = _transforms(kernel, self.weight.dtype, self.weight.device)
+        responses = (to_kernel @ self.weight.view(kernel, -1)).view(-1, inputs, outputs)
+        results = []
+        for signals in parts:
+            spectra = to_signal @ _Blocks.apply(signals, kernel).flatten(1)
+            products = torch.bmm(spectra.view(len(responses), -1, inputs), responses)
+            blocks = (back @ products.flatten(1)).view(BLOCK, -1, signals.shape[1], outputs)
+            result = blocks.transpose(0, 1).flatten(0, 1) + self.bias
+            results.append(result if len(result) == len(signals) else result[: len(signals)])
+        return results
+
+
+class _Blocks(torch.autograd.Function):
+    """[frames, ...] as overlapping blocks [BLOCK + kernel - 1, blocks, ...], with zeros beyond the ends.
+
+    Padding and indexing would do the same, with far more copying in the backward pass.
+    """
+
+    @staticmethod
+    def forward(context: Any, signals: Tensor, kernel: int) -> Tensor:
+        frames, reach = len(signals), kernel // 2
+        starts = range(-reach, frames - reach, BLOCK)
+        blocks = signals.new_empty(BLOCK + kernel - 1, len(starts), *signals.shape[1:])
+        context.shape, context.spans = signals.shape, []
+        for number, start in enumerate(starts):
+            first, last = max(start, 0), min(start + len(blocks), frames)
+            blocks[: first - start, number], blocks[last - start :, number] = 0, 0
+            blocks[first - start : last - start, number] = signals[first:last]
+            context.spans.append((slice(first, last), slice(first - start, last - start)))
+        return blocks
+
+    @staticmethod
+    def backward(context: Any, blocks: Tensor) -> tuple[Tensor, None]:
+        signals = blocks.new_zeros(context.shape)
+        for number, (frames, rows) in enumerate(context.spans):
+            signals[frames].add_(blocks[rows, number])
+        return signals, None
 
 
 @cache
