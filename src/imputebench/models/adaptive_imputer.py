@@ -32,7 +32,7 @@ class AdaptiveImputer(Model):
     """
 
     memory: int = 4096
-    steps: int = 2000
+    steps: int = 1500
 
     def __post_init__(self) -> None:
         if not (0 <= self.memory <= 16_384 and self.steps >= 0):
@@ -73,19 +73,7 @@ class AdaptiveImputer(Model):
 
     def restore(self, recording: Recording) -> Restoration:
         network = self.network if set(self.network_reach) <= set(recording.channels) else None
-        start = (network or Linear()).restore(recording)
-        values, notes = start.values, set() if network else set(start.notes)
-        if self.network and not network:
-            notes.add("the sensors are not those of the training set, so only the recording itself was learned from")
-        spread = np.ma.masked_invalid(recording.values).std(axis=0).filled(0)
-        reach = np.where(
-            recording.observed,
-            0,
-            [
-                self.network_reach.get(name, NORMAL_REACH * one)
-                for name, one in zip(recording.channels, spread, strict=True)
-            ],
-        )
+        values, reach, notes = self._fallback(recording, network)
         bounds = np.linspace(0, len(recording), -(-len(recording) // LONGEST_STRETCH) + 1, dtype=int)
         # Sensors run side by side, which uses the cores better than threads inside each small product.
         threads = min((pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=1)
@@ -95,13 +83,23 @@ class AdaptiveImputer(Model):
                 counts = part.observed.sum(axis=0)
                 if ((counts < FEWEST_FRAMES) & (counts < len(part)) & recording.observed.any(axis=0)).any():
                     notes.add(
-                        f"with too little to learn from, {'the network' if network else 'interpolation'} was used"
+                        f"with too little to learn from, {'the network' if network else 'interpolation'} stood in"
                     )
                 if (columns := np.flatnonzero(counts >= FEWEST_FRAMES)).size:
                     values[first:last, columns], reach[first:last, columns] = self._fill(part, columns, network, pool)
         lower, upper = _saturation(recording.values)
         values, low, high = (np.clip(one, lower, upper) for one in (values, values - reach, values + reach))
         return Restoration(values, low, high, tuple(sorted(notes)))
+
+    def _fallback(self, recording: Recording, network: Model | None) -> tuple[Floats, Floats, set[str]]:
+        """Values, half-widths and notes for the cells of channels that have too little to learn from."""
+        start = (network or Linear()).restore(recording)
+        notes = set() if network else set(start.notes)
+        if self.network and not network:
+            notes.add("the sensors are not those of the training set, so only the recording itself was learned from")
+        spreads = NORMAL_REACH * np.ma.masked_invalid(recording.values).std(axis=0).filled(0)
+        reach = [self.network_reach.get(*channel) for channel in zip(recording.channels, spreads.tolist(), strict=True)]
+        return start.values, ~recording.observed * np.array(reach), notes
 
     def _fill(
         self, part: Recording, columns: np.ndarray, network: Model | None, pool: Executor

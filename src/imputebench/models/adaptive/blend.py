@@ -39,7 +39,8 @@ def blend(wanted: Evidence, replayed: Evidence, truth: Floats) -> tuple[Floats, 
         alike = misses[distance <= np.partition(distance, FEWEST_CELLS - 1)[FEWEST_CELLS - 1]]
         # Deeper than anything replayed, nothing is known beyond the channel's own spread.
         floor = NORMAL_REACH if depth > replayed.depths.max() + 1 else 0
-        reach[wanted.depths == depth] = max(np.quantile(alike, COVERAGE), floor)
+        # A sample's quantile falls short of the true one, the more so as cells of one gap err together.
+        reach[wanted.depths == depth] = max(np.quantile(alike, COVERAGE + 2 / len(alike)), floor)
     return wanted.estimates @ weights, reach
 
 

@@ -4,59 +4,67 @@ The metric is the average outer product of a first fit's gradients, as in the re
 Radhakrishnan et al. (2024).
 """
 
+from itertools import pairwise
+
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.blas import strmm
+from scipy.linalg.lapack import strtri
+from scipy.ndimage import gaussian_filter1d
 
 from imputebench.recording import Floats, Indices, Mask
 
-# In steps of about 1/60 s.
-LAGS = np.array([-16, -11, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 11, 16])
-FADE, SPREAD, FOLD = 3.5, 4, 48
+# Times are in steps of about 1/60 s. The inputs are seen sharply nearby, and blurred further off.
+NEAR, FAR, BLUR = np.arange(-2, 3), np.array([-16, -10, -6, -3, 0, 3, 6, 10, 16]), 2
+SPREAD, SPELL = 6, 48
+FOLDS = 16
 FEWEST_FRAMES = 100
 DIRECTIONS = 96
-BANDWIDTH, RIDGE = 1.0, 0.015
-ROWS_AT_ONCE = 128
-PW = 0.25
+RIDGE = 0.015
+ROWS_AT_ONCE = 64
 
 
 def regress(inputs: Floats, targets: Floats, known: Mask, step: int, memory: int) -> Floats:
     """An estimate of `targets` [frames, axes] from `inputs` [frames, channels], both standardised and complete.
 
-    It learns from at most `memory` of the `known` frames. Its estimate at a known frame comes from a fit that
-    left that stretch out, so that it errs there as it does in a gap.
+    It learns from at most `memory` of the `known` frames. Each spell of the recording is estimated by a fit that
+    left it out, so the estimate runs on unbroken into a gap, and errs at known frames as it does there.
     """
-    features = _lagged(inputs, LAGS * step) * np.repeat(np.exp(-np.abs(LAGS) / FADE / 2), inputs.shape[1]).astype("f4")
-    features = _unit_spread(features)
     remembered = np.random.default_rng(0).permutation(np.flatnonzero(known))[:memory]
-    few = remembered[: max(memory // 3, FEWEST_FRAMES)]
-    features = _unit_spread(features @ _metric(features[few], targets[few]))
-    # Each frame also predicts its neighbours, and their votes are averaged: several fits for the price of one.
-    shifts = np.arange(-SPREAD, SPREAD + 1) * step
-    answers = _lagged(targets, shifts)
-    folds = np.arange(len(known)) // min(FOLD * step, len(known) // 8) % 2
-    remembered = remembered[np.argsort(folds[remembered], kind="stable")]
-    half = int((folds[remembered] == 0).sum())
-    gram = _kernel(features[remembered], features[remembered])
-    votes = np.zeros(answers.shape, dtype=np.float32)
-    for fold, part in ((1, slice(half)), (0, slice(half, None)), (None, slice(None))):
-        asked = np.flatnonzero(~known if fold is None else known & (folds == fold))
-        if len(remembered[part]):
-            weights = _solve(gram[part, part] if fold is None else gram[part, part].copy(), answers[remembered[part]])
-            votes[asked] = _predict(features[asked], features[remembered[part]], weights)
-    return _count_votes(votes.reshape(len(known), len(shifts), -1), shifts, np.where(known, folds, 2))
+    folds = np.arange(len(known)) // (step * min(SPELL, max(len(known) // (6 * step), 1))) % FOLDS
+    # One frame a step predicts all those around it, and their votes are averaged: several fits for the price of one.
+    voters, shifts = np.arange(0, len(known), step), np.arange(1 - SPREAD * step, SPREAD * step)
+    frames = np.concatenate([remembered, voters])
+    near = _lagged(inputs, frames, NEAR * step)
+    far = _lagged(gaussian_filter1d(inputs, BLUR * step, axis=0), frames, FAR * step)
+    features = _unit_spread(np.hstack([_unit_spread(near), 0.7 * _unit_spread(far)]))
+    few = min(max(memory // 3, FEWEST_FRAMES), len(remembered))
+    features = _unit_spread(features @ _metric(features[:few], targets[remembered[:few]]))
+    order = np.argsort(folds[remembered], kind="stable")
+    weights = _cross_fit(features[order], _lagged(targets, remembered[order], shifts), folds[remembered[order]])
+    total, count = np.zeros(targets.shape), np.zeros((len(targets), 1))
+    for fold in np.unique(folds):
+        own = folds[voters] == fold
+        votes = _kernel(features[len(remembered) :][own], features[order]) @ weights[fold]
+        for shift, vote in zip(shifts, votes.reshape(len(votes), len(shifts), -1).swapaxes(0, 1), strict=True):
+            reached = voters[own] + shift
+            # A vote counts only within its own fold: its fit has seen the answers in the next.
+            counts = (reached >= 0) & (reached < len(folds)) & (folds.take(reached, mode="clip") == fold)
+            say = (1 - abs(shift) / (SPREAD * step)) ** 2
+            total[reached[counts]] += say * vote[counts]
+            count[reached[counts]] += say
+    return total / count
 
 
-def _count_votes(votes: Floats, shifts: Indices, fits: Indices) -> Floats:
-    """A vote counts only within one fit's frames: next to its edge, that fit has seen the answer."""
-    total, weight = np.zeros(votes[:, 0].shape), np.zeros((len(votes), 1))
-    for index, shift in enumerate(shifts):
-        voters = np.clip(np.arange(len(votes)) - shift, 0, len(votes) - 1)
-        counts = ((fits[voters] == fits) & (voters + shift == np.arange(len(votes))))[:, None] * np.exp(
-            -abs(index - SPREAD) / 2
-        )
-        total += counts * votes[voters, index]
-        weight += counts
-    return total / weight
+def _cross_fit(features: Floats, answers: Floats, folds: Indices) -> Floats:
+    """[FOLDS, frames, answers]: the weights of the fit without each fold. One inverse of the Gram matrix gives all."""
+    whitener = strtri(_factor(_kernel(features, features)), lower=True, overwrite_c=True)[0]
+    whitened = np.repeat((whitener @ answers)[:, None], FOLDS, axis=1)
+    for fold, (first, last) in enumerate(pairwise(np.searchsorted(folds, np.arange(FOLDS + 1)))):
+        own = whitener[first:, first:last]
+        whitened[first:, fold] -= own @ np.linalg.solve(own.T @ own, own.T @ whitened[first:, fold])
+    weights = strmm(1, whitener, whitened.reshape(len(answers), -1), lower=True, trans_a=True)
+    return np.ascontiguousarray(weights.reshape(whitened.shape).swapaxes(0, 1))
 
 
 def _metric(features: Floats, targets: Floats) -> Floats:
@@ -65,16 +73,15 @@ def _metric(features: Floats, targets: Floats) -> Floats:
     gram = np.exp(-0.7 * distances)
     pulls = np.where(distances > 1e-2, gram / np.maximum(distances, 1e-2), 0)
     outer = np.zeros(2 * features.shape[1:])
-    for weights in _solve(gram, targets.astype(np.float32)).T[:, :, None]:
+    for weights in cho_solve((_factor(gram), True), targets.astype(np.float32), check_finite=False).T[:, :, None]:
         gradients = pulls @ (weights * features) - (pulls @ weights) * features
         outer += gradients.T @ gradients
     strengths, directions = np.linalg.eigh(outer)
-    return (directions * np.maximum(strengths, 0) ** PW)[:, -DIRECTIONS:].astype(np.float32)
+    return (directions * np.maximum(strengths, 0) ** 0.25)[:, -DIRECTIONS:].astype(np.float32)
 
 
-def _lagged(values: Floats, lags: Indices) -> Floats:
-    frames = np.clip(np.arange(len(values))[:, None] + lags, 0, len(values) - 1)
-    return values.astype(np.float32)[frames].reshape(len(values), -1)
+def _lagged(values: Floats, frames: Indices, lags: Indices) -> Floats:
+    return values.astype(np.float32).take(frames[:, None] + lags, axis=0, mode="clip").reshape(len(frames), -1)
 
 
 def _unit_spread(features: Floats) -> Floats:
@@ -90,21 +97,16 @@ def _distances(first: Floats, second: Floats) -> Floats:
 
 def _kernel(first: Floats, second: Floats) -> Floats:
     """Matérn 3/2."""
-    scaled = _distances(first * np.float32(BANDWIDTH), second * np.float32(BANDWIDTH))
-    for rows in np.array_split(scaled, -(-len(scaled) // ROWS_AT_ONCE)):
+    scaled = _distances(first, second)
+    for start in range(0, len(scaled), ROWS_AT_ONCE):
+        rows = scaled[start : start + ROWS_AT_ONCE]
         decay = np.exp(-rows)
         rows += 1
         rows *= decay
     return scaled
 
 
-def _predict(features: Floats, remembered: Floats, weights: Floats) -> Floats:
-    batches = range(0, len(features), 4 * ROWS_AT_ONCE)
-    parts = [_kernel(features[start : start + 4 * ROWS_AT_ONCE], remembered) @ weights for start in batches]
-    return np.concatenate([weights[:0], *parts])
-
-
-def _solve(gram: Floats, targets: Floats) -> Floats:
-    """Overwrites `gram`."""
+def _factor(gram: Floats) -> Floats:
+    """The lower Cholesky factor of `gram` with its ridge, in its place."""
     gram[np.diag_indices_from(gram)] += RIDGE
-    return cho_solve(cho_factor(gram.T, overwrite_a=True, check_finite=False), targets, check_finite=False)
+    return cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)

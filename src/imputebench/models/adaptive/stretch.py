@@ -1,5 +1,6 @@
 """Filling one stretch of a recording, short enough to be searched and remembered as a whole."""
 
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from imputebench.models.adaptive.blend import Evidence, blend, depth_classes
 from imputebench.recording import Floats, Mask, spans
 
 MOST_RELATED = 18
-REPLAYED_FRAMES, MOST_REPLAYS = 1000, 6
+REPLAYED_FRAMES, MOST_REPLAYS = 700, 6
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Stretch:
     def _replays(self) -> list[Mask]:
         """The stretch's own pattern of gaps, moved to other moments."""
         typical = np.median([self.missing[:, sensor.columns].any(axis=1).sum() for sensor in self.sensors])
-        count = int(np.clip(REPLAYED_FRAMES * self.step // typical, 1, MOST_REPLAYS))
+        count = min(math.ceil(REPLAYED_FRAMES * self.step**0.5 / typical), MOST_REPLAYS)
         # Multiples of the golden ratio never line up with each other, or with a pattern that repeats.
         return [
             np.roll(self.missing, int(len(self.missing) * (0.618034 * turn % 1)), axis=0)

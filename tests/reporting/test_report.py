@@ -1,0 +1,103 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from imputebench import InputError, write_report
+from imputebench.reporting.comparison import compare
+from imputebench.reporting.intervals import difference, estimate
+from imputebench.reporting.tables import paired_table, score_table
+
+
+def fake_run(model="mean", scores=(1.0, 2.0, 6.0), seed=0, mask_len=32, **changes):
+    """Made-up metrics, in which each subject counts the same."""
+    subjects = {str(n): {"dtw": [score, 10], "mse": [score**2, 10]} for n, score in enumerate(scores)}
+    mse = float(np.mean(np.square(scores)))
+    run = {"format": 1, "status": "ok", "task": "gaps", "data": "toy", "model": model, "seed": seed, "mask": "block"}
+    run |= {"mask_len": mask_len, "test": {"dtw": float(np.mean(scores)), "mse": mse, "rmse": mse**0.5}}
+    run |= {"subjects": subjects, "corruption": {"class": "Block", "length": mask_len}, "options": {}, "notes": []}
+    run |= {"data_hash": "d", "training_hash": "t", "test_hash": "h", "mask_hash": f"{seed}-{mask_len}"}
+    run |= {"budget": "quick", "experiment": None, "trained_on": None, "adapts": False, "simulated": True}
+    run |= {"fit_seconds": 1.0, "restore_seconds": 0.1, "finished": "2020", "folder": model, "source_hash": "s"}
+    return run | {"request": f"{model}{seed}{mask_len}{changes}"} | changes
+
+
+def save(folder, runs):
+    for number, run in enumerate(runs):
+        (folder / str(number)).mkdir(parents=True)
+        (folder / str(number) / "metrics.json").write_text(json.dumps(run))
+
+
+def margin(values):
+    interval = stats.ttest_1samp(values, 0).confidence_interval()
+    return (interval.high - interval.low) / 2
+
+
+def test_intervals_are_students_over_subjects_and_over_seeds():
+    assert estimate([fake_run()], "dtw").margin == pytest.approx(margin([1, 2, 6]))
+    seeds = [fake_run(scores=[score], seed=seed) for seed, score in enumerate([3.0, 4.0, 8.0])]
+    assert estimate(seeds, "dtw").margin == pytest.approx(margin([3, 4, 8]))
+    assert estimate(seeds[:1], "dtw").margin is None
+
+
+def test_differences_are_paired_by_subject_and_by_mask():
+    ours, theirs = fake_run("ours", (0.5, 1.4, 5.6)), fake_run()
+    change = difference([ours], [theirs], "dtw")
+    assert (change.value, change.margin) == pytest.approx((-0.5, margin([-0.5, -0.6, -0.4])))
+    assert difference([ours], [fake_run(seed=1)], "dtw") is None
+
+
+def test_the_best_is_marked_and_held_against_the_strongest_baseline():
+    runs = [fake_run(), fake_run("zero", (9.0, 9.0, 9.0)), fake_run("ours", (0.5, 1.4, 5.6))]
+    (comparison,) = compare(runs).comparisons
+    table = score_table(comparison, "dtw")
+    assert [table.rows[row][0] for row, _ in table.best] == ["ours"]
+    assert paired_table(comparison).rows == [["strongest baseline", "mean"], ["ours", "-0.500 ± 0.248 *"]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"test_hash": "other"},
+        {"training_hash": "other"},
+        {"source_hash": "other"},
+        {"options": {"width": 3}},
+        {"corruption": {"class": "Block", "length": 32, "window": 128}},
+    ],
+)
+def test_only_seeds_are_ever_averaged(change):
+    results = compare([fake_run(), fake_run(seed=1), fake_run(seed=2, **change)])
+    rows = {(one.title, method.label): len(method.runs[32]) for one in results.comparisons for method in one.methods}
+    assert sorted(rows.values()) == [1, 2]
+
+
+def test_a_newer_run_of_the_same_request_replaces_the_older_and_its_failure():
+    failed = fake_run(status="failed", error="x", request="same", finished="2019", data_hash=None)
+    results = compare([failed, fake_run(request="same"), fake_run(scores=[7.0], request="same", finished="2021")])
+    assert [run["test"]["dtw"] for run in results.comparisons[0].runs] == [7]
+    assert not results.failures
+
+
+def test_a_report_names_bad_folders_and_keeps_users_text_as_text(tmp_path):
+    name = "=1+1 <script>a_b & 100% $x^{|"
+    runs = [fake_run(model, mask_len=gap) for model in ("mean", name) for gap in (8, 32)]
+    save(tmp_path / "runs", [*runs, {"accuracy": 0.9}, [1], fake_run(test={"dtw": "high"}), fake_run(format=2)])
+    (tmp_path / "runs" / "4" / "metrics.json").write_text('{"format": 1, "sta')
+    _, skipped = write_report([tmp_path / "runs"], tmp_path / "out")
+    assert [f"runs/{number} " in line for number, line in enumerate(skipped, 4)] == [True] * 4
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "<script>" not in page
+    assert page.count("data:image/png") == len(list(tmp_path.glob("out/*.png"))) == 2
+    assert r"a\_b \& 100\% \$x\textasciicircum{}\{\textbar{}" in (tmp_path / "out" / "tables.tex").read_text()
+    assert r"\<script\>" in (tmp_path / "out" / "report.md").read_text()
+    assert set(pd.read_csv(tmp_path / "out" / "results.csv").model) == {"mean", "'" + name}
+
+
+def test_a_report_needs_runs_and_never_overwrites_one(tmp_path):
+    with pytest.raises(InputError, match="no run"):
+        write_report([tmp_path], tmp_path / "out")
+    save(tmp_path, [fake_run()])
+    with pytest.raises(InputError, match="is a run folder"):
+        write_report([tmp_path], tmp_path / "0")
