@@ -1,11 +1,16 @@
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already take a core each
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,7 +27,8 @@ def examples():
 @pytest.fixture(scope="session")
 def real_data(examples):
     """The folder that holds hugadb, uci_dsa, cmu and edinburgh, unpacked."""
-    subprocess.run(["bash", examples / "unpack", ROOT / "data"], check=True)
+    with FileLock(ROOT / "data" / ".lock"):
+        subprocess.run(["bash", examples / "unpack", ROOT / "data"], check=True)
     return ROOT / "data"
 
 

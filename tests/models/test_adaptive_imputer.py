@@ -46,7 +46,8 @@ def test_one_inverse_gives_the_fit_without_each_fold():
 @pytest.mark.parametrize("mask", [Block(32), Block(8), Packets(), Blackout(32)])
 def test_untrained_it_beats_interpolation_and_its_intervals_hold(data, mask):
     ours, *others = (
-        score(model, data.test, mask).scores for model in (untrained(), make_model("linear"), make_model("spline"))
+        score(model, [*data.train, *data.test], mask).scores
+        for model in (untrained(), make_model("linear"), make_model("spline"))
     )
     assert ours["rmse"] < 0.9 * min(other["rmse"] for other in others)
     assert 0.8 < ours["coverage"] < 0.97
