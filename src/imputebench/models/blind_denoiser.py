@@ -1,5 +1,6 @@
 """A denoiser that is told nothing: not the level or the kind of the noise, and not the skeleton."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ from imputebench.training.windows import crossfade
 
 SHIPPED = Path(__file__).with_name("blind_denoiser.safetensors")
 SHIPPED_NOTE = "Used the shipped weights, which were trained on CMU subjects 01, 03, 05, 06 and 09."
-WINDOW, STRIDE = 720, 660
+WINDOW, OVERLAP = 720, 60
 JOINTS_AT_ONCE = 32
 JERK = 3.0
 QUIETEST = 0.05  # degrees
@@ -148,7 +149,10 @@ class BlindDenoiser(Model):
             return np.stack([self._estimates(one[None], [rate])[-1][0].T.cpu().numpy() for one in prepared])
 
         rows = np.dstack([coordinates, observed]).reshape(len(coordinates), -1)
-        return crossfade(rows, min(WINDOW, len(rows)), STRIDE, apply).reshape(coordinates.shape)
+        # Windows are shortened until they just cover the clip, so that none repeats another's work.
+        beyond = max(len(rows) - OVERLAP, 1)
+        stride = math.ceil(beyond / math.ceil(beyond / (WINDOW - OVERLAP)))
+        return crossfade(rows, min(stride + OVERLAP, len(rows)), stride, apply).reshape(coordinates.shape)
 
     def _estimates(self, prepared: Floats, rates: Sequence[float]) -> list[Tensor]:
         noisy, observed, deviation = (self._signals(prepared[:, part]) for part in range(3))
