@@ -1,11 +1,11 @@
 """Regenerate Tables 5.1 to 5.9 of Song (2020), its figures and its side experiments. The same command resumes.
 
-    python scripts/song2020.py [data=hugadb] [jogging=uci_dsa] [budget=standard] [full=true] [out=outputs/song2020]
+    python scripts/song2020.py [data=hugadb] [jogging=uci_dsa] [full=cmu_imu] [budget=standard] [out=outputs/song2020]
 
-`data` stands in for the thesis's Dataset I and `jogging` for its Dataset II. Their options go as `data.path=` and
-`jogging.path=`. With `full`, the default at the standard budget, the thesis's MisGAN also gets all its 400 epochs
-once, on the jogging data at gap 32. Other overrides, such as `seed=` and `device=`, go to every run.
-The rows that the thesis lacks, the tuned models, are run at gap 32.
+`data` stands in for the thesis's Dataset I and `jogging` for its Dataset II. On `full`, the thesis's MisGAN gets all
+its 400 epochs once, at gap 32, whatever the budget; `full=none` leaves that out, as is the default except on hugadb
+at the standard budget. Each takes options, such as `jogging.path=`. Other overrides, such as `seed=` and `device=`,
+go to every run. The rows that the thesis lacks, the tuned models, are run at gap 32.
 """
 
 from pathlib import Path
@@ -32,11 +32,11 @@ WALKING_ONLY = {
 def main(given: dict[str, str]) -> Path:
     given = {"data": "hugadb", "budget": "standard", "out": "outputs/song2020"} | given
     given.setdefault("jogging", "simulated_jog" if given["data"] == "simulated_walk" else "uci_dsa")
-    full = given.pop("full", str(given["budget"] == "standard")).lower() == "true"
+    given.setdefault("full", "cmu_imu" if (given["data"], given["budget"]) == ("hugadb", "standard") else "none")
 
     def overrides(group: str) -> list[str]:
         own = {"data" + key.removeprefix(group): value for key, value in given.items() if key.split(".")[0] == group}
-        shared = {key: value for key, value in given.items() if key.split(".")[0] not in ("data", "jogging")}
+        shared = {key: value for key, value in given.items() if key.split(".")[0] not in ("data", "jogging", "full")}
         return [f"{key}={value}" for key, value in (own | shared).items()]
 
     def row(group: str, settings: list[str]) -> dict[int, Metrics]:
@@ -45,13 +45,16 @@ def main(given: dict[str, str]) -> Path:
 
     walking = {label: row("data", settings) for label, settings in (BOTH | WALKING_ONLY).items()}
     jogging = {label: row("jogging", settings) for label, settings in BOTH.items()}
-    if full:
-        jogging[song.FULL_LENGTH] = row("jogging", [*BOTH[song.MISGAN], "budget=thesis"])
+    full = {
+        label: row("full", [*BOTH[label], "budget=thesis"])[32]
+        for label in (song.MEAN, song.MISGAN)
+        if given["full"] != "none"
+    }
     sides = {
         side: sweep([*overrides("data"), f"{THESIS}_{side}"], "mask_len", (gap,))[gap]
         for side, gap in (("forecast", 240), ("generation", 8))
     }
-    return song.write_tables(Path(given["out"]).expanduser(), {"I": walking, "II": jogging}, sides)
+    return song.write_tables(Path(given["out"]).expanduser(), {"I": walking, "II": jogging}, full, sides)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ from imputebench.reporting.run_files import Metrics
 from imputebench.reporting.tables import Table
 
 GAPS = (8, 16, 32)
+THESIS_WINDOWS = 400 * (117_862 // 64)
 ZERO, MEAN, HMM, CONV_AE = "Zero", "Mean", "HMM", "Conv-AE"
 MISGAN, TUNED, NO_ADVERSARY = "MisGAN", "MisGAN, tuned", "MisGAN, tuned, no adversary"
-FULL_LENGTH, TUNED_CONV_AE = "MisGAN, all its epochs", "Conv-AE, tuned"
-VARIANTS = {CONV_AE: (TUNED_CONV_AE,), MISGAN: (FULL_LENGTH, TUNED, NO_ADVERSARY)}
+TUNED_CONV_AE = "Conv-AE, tuned"
+VARIANTS = {CONV_AE: (TUNED_CONV_AE,), MISGAN: (TUNED, NO_ADVERSARY)}
 
 # Table: dataset, measure, and each row's values at the three gap lengths.
 PUBLISHED = {
@@ -39,14 +40,20 @@ PUBLISHED = {
 Rows = Mapping[str, Mapping[int, Metrics]]
 
 
-def write_tables(folder: Path, datasets: Mapping[str, Rows], sides: Mapping[str, Metrics]) -> Path:
-    """Write `song2020.md`, `song2020.tex` and the figures. `datasets` has the stand-ins for "I" and "II"."""
+def write_tables(
+    folder: Path, datasets: Mapping[str, Rows], full: Mapping[str, Metrics], sides: Mapping[str, Metrics]
+) -> Path:
+    """Write `song2020.md`, `song2020.tex` and the figures. `datasets` has the stand-ins for "I" and "II".
+
+    `full` is empty, or holds the mean and the thesis's MisGAN after all its epochs.
+    """
     tables = [_table(name, datasets[data], measure, rows) for name, (data, measure, rows) in PUBLISHED.items()]
+    tables += [_full_length(full)] if full else []
     walking, jogging = datasets["I"], datasets["II"]
     figures = {
         "5.1": ("HMM forecast of 240 frames", sides["forecast"], "fill.png"),
         "5.3": ("Conv-AE's fill", walking[CONV_AE][32], "fill.png"),
-        "5.4-5.6": ("MisGAN's three critics", (jogging.get(FULL_LENGTH) or jogging[MISGAN])[32], "losses.png"),
+        "5.4-5.6": ("MisGAN's three critics", full.get(MISGAN) or walking[MISGAN][32], "losses.png"),
         "5.7": ("Generated windows of 45 frames", sides["generation"], "generated.png"),
         "5.8": ("Tuned MisGAN's fill, walking", walking[TUNED][32], "fill.png"),
         "5.9": ("Tuned MisGAN's fill, jogging", jogging[TUNED][32], "fill.png"),
@@ -71,12 +78,30 @@ def _table(name: str, rows: Rows, measure: str, published: Mapping[str, tuple[fl
     for label in labels:
         cells = [_label(label, next(iter(rows[label].values())))]
         for index, gap in enumerate(GAPS):
-            printed = published.get(MISGAN if label == FULL_LENGTH else label)
+            printed = published.get(label)
             ours = [number(rows[label][gap][part][measure]) for part in ("train", "test") if gap in rows[label]]
             cells.append(" / ".join([number(printed[index]) if printed else "–", *ours]) if ours else "")
         body.append(cells)
     title = f"Table {name}: {MEASURES['gaps'][measure]}, on {data_label(rows[MEAN][32])}"
     return Table(title, ["Method", *(f"gap {gap}" for gap in GAPS)], body)
+
+
+def _full_length(runs: Mapping[str, Metrics]) -> Table:
+    rows = [
+        [
+            _label(label, run),
+            *(
+                " / ".join(map(number, (PUBLISHED[table][2][label][-1], run["train"][measure], run["test"][measure])))
+                for table, measure in (("5.5", "dtw"), ("5.6", "rmse"))
+            ),
+        ]
+        for label, run in runs.items()
+    ]
+    misgan = runs[MISGAN]
+    title = f"Tables 5.5 and 5.6 at gap 32 after {misgan['options']['epochs']} epochs, on {data_label(misgan)}"
+    share = misgan["fit_windows"] / THESIS_WINDOWS
+    note = f"Those epochs hold {misgan['fit_windows']:,} windows, {share:.0%} of the thesis's on its Dataset I."
+    return Table(title, ["Method", MEASURES["gaps"]["dtw"], MEASURES["gaps"]["rmse"]], rows, notes=[note])
 
 
 def _label(label: str, run: Metrics) -> str:
