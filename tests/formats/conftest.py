@@ -73,7 +73,7 @@ def workbook_bytes():
         sheet = book.create_sheet(title)
         sheet.append(["Frame", *(f"{sensor} {axis}" for sensor in ("Pelvis", "Right Upper Leg") for axis in "xyz")])
         for frame in frames:
-            sheet.append([frame, *(frame + np.arange(6) / 8).tolist()])
+            sheet.append([] if frame is None else [frame, *(frame + np.arange(6) / 8).tolist()])
         book.save(plain)
         with zipfile.ZipFile(plain) as source, zipfile.ZipFile(quirky, "w", zipfile.ZIP_DEFLATED) as target:
             for name in source.namelist():

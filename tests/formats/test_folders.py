@@ -64,3 +64,11 @@ def test_real_exports(examples, name, expected):
         facts["rate_hz"],
         len(facts["sensors"]),
     ) == expected
+
+
+def test_a_sensor_of_zeros_stays_in_its_trial_as_no_data(saved):
+    saved(mt_manager(range(5)), "MT_00B40001.txt")
+    zeros = "//\nPacketCounter\tAcc_X\n" + "".join(f"{c}\t0.0\n" for c in range(5))
+    facts = inspect_path(saved(zeros, "MT_00B40002.txt").parent)
+    assert (len(facts["files"]), facts["sensors"], facts["missing_frames"]) == (2, ["00B40001"], 0)
+    assert "no data: Acc_X" in facts["notes"][0]

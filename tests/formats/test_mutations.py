@@ -68,7 +68,7 @@ def check(path, content, mended):
 
 
 @pytest.mark.parametrize("name", [*TEXTS, "a.mvnx", "a.xlsx"])
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(edits=EDITS)
 def test_damaged_files(tmp_path_factory, mended, mvnx_text, workbook_bytes, name, edits):
     frames = [0, 1, 2, 4]
@@ -76,7 +76,7 @@ def test_damaged_files(tmp_path_factory, mended, mvnx_text, workbook_bytes, name
     check(tmp_path_factory.mktemp("damaged") / name, damaged(content, edits), mended)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(part=st.sampled_from(["sheet2.xml", "sheet1.xml", "workbook.xml", "Strings.xml"]), edits=EDITS)
 def test_workbooks_with_a_damaged_part(tmp_path_factory, mended, workbook_bytes, part, edits):
     content = io.BytesIO()

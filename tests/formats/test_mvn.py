@@ -99,14 +99,15 @@ def test_a_binary_recording_is_refused_with_what_to_export(saved, name, remedy):
             read_trial(given)
 
 
-def test_a_workbook_with_latin_1_is_read_and_written_back(saved, mended, workbook_bytes):
-    path = saved(workbook_bytes([8, 12, 16, 24, 28]), "a.xlsx")
+@pytest.mark.parametrize("frames", [[8, 12, 16, 24, 28], [8, 12, 16, None, 24, 28]])
+def test_a_workbook_with_latin_1_is_read_and_written_back(saved, mended, workbook_bytes, frames):
+    path = saved(workbook_bytes(frames), "a.xlsx")
     facts = inspect_path(path)
     assert (facts["frames"], facts["missing_frames"], facts["rate_hz"]) == (6, 1, 60)
     assert facts["sensors"] == ["Pelvis", "RightUpperLeg"]
     book = openpyxl.load_workbook(mended(path), read_only=True)
     assert "für" in book["General Information"]["B1"].value
-    rows = list(book["Sensor Free Acceleration"].values)[1:]
+    rows = list(book["Sensor Free Acceleration"].values)[1:7]
     assert rows == [(frame, *(frame + np.arange(6) / 8)) for frame in range(8, 32, 4)]
 
 

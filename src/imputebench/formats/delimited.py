@@ -55,8 +55,6 @@ def read_delimited(path: Path) -> Source:
     anchor = timeline.anchor(shared) if shared and not exporters.is_unsynchronised(layout.preamble) else None
     channels = [names[i] for i in measured]
     table = Table.from_rows(channels, rows, _signals(path, layout, format_, channels, rows), timeline, anchor)
-    if not table.signals:
-        raise InputError(f"{path} holds no measurements: its columns are empty, zero, clocks or labels. Export more.")
 
     notes = [f"The last row (line {len(lines)}) is cut off, and is dropped."] * cut_off
     if clocks and not (counter or time):
@@ -161,7 +159,10 @@ def _signals(path: Path, layout: Layout, format_: str, names: list[str], rows: F
     units = exporters.UNITS | ({"angular velocity": "deg/s"} if format_ == exporters.DOT else {})
     signals = []
     for signal in columns.find_signals(names, rows, sensor):
-        signal = replace(signal, sensor=sensor, unit=signal.unit or units.get(signal.quantity, ""))
+        named = len(signal.columns) > 1 and signal.quantity != columns.UNNAMED  # as in files merged by hand
+        signal = replace(
+            signal, sensor=signal.sensor if named else sensor, unit=signal.unit or units.get(signal.quantity, "")
+        )
         if signal.quantity == columns.UNNAMED:
             signal = replace(signal, quantity=names[signal.columns[0]])
         elif signal.quantity == "orientation" and len(signal.columns) == 3:

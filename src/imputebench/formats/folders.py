@@ -14,6 +14,7 @@ from imputebench.formats.trial import Source, Table, Trial
 
 # What `repair` writes beside its output.
 GAPS_SUFFIX, INTERVALS_SUFFIX, JOINTS_SUFFIX = ".gaps.csv", ".intervals.csv", ".joints.csv"
+_PROSE = re.compile("licen[cs]e|copying|read.?me|notice|notes|changelog", re.I)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _groups(folder: Path, skip: Path | None) -> list[list[Path]]:
 def _is_companion(path: Path) -> bool:
     name = folded(path.stem)
     ours = path.name.endswith((GAPS_SUFFIX, INTERVALS_SUFFIX, JOINTS_SUFFIX))
-    return ours or mvn.GENERAL_INFORMATION in name or name == "markers"
+    return ours or mvn.GENERAL_INFORMATION in name or (name == "markers" and bool(exporters.general_information(path)))
 
 
 def _read_group(paths: list[Path], rate: float | None, first_of: Sequence[str]) -> Iterator[Trial | Path | Failure]:
@@ -97,7 +98,7 @@ def _read_group(paths: list[Path], rate: float | None, first_of: Sequence[str]) 
                 continue
             source = files.read_source(path, first_of)
         except (InputError, OSError) as error:
-            if not (isinstance(error, NoTableError) and _is_prose(path)):
+            if not (isinstance(error, NoTableError) and _PROSE.search(path.stem)):
                 yield Failure(path, str(error))
             continue
         if trial := next((trial for trial in trials if _belongs(source, trial)), None):
@@ -109,10 +110,6 @@ def _read_group(paths: list[Path], rate: float | None, first_of: Sequence[str]) 
             yield _trial(sources[0].path.parent if sources[1:] else sources[0].path, sources, rate)
         except InputError as error:
             yield Failure(sources[0].path, str(error))
-
-
-def _is_prose(path: Path) -> bool:
-    return path.suffix.lower() == ".txt" and files.sniff(path) == exporters.PLAIN
 
 
 def _belongs(source: Source, trial: list[Source]) -> bool:
@@ -136,7 +133,7 @@ def _overlaps(table: Table, other: Table) -> bool:
 def _trial(path: Path, sources: list[Source], rate: float | None) -> Trial:
     tables = [table for source in sources for table in source.tables]
     if not any(table.signals for table in tables):
-        raise InputError(f"{path} holds no measurements: its values are all empty or zero. Export it again.")
+        raise InputError(f"{path} holds no measurements: it has only zeros, clocks and labels. Export more.")
     if reference := tables[0].anchor:
         starts = [table.anchor.frames_after(reference) if table.anchor else 0 for table in tables]
         if max(starts) - min(starts) > sum(len(table.values) for table in tables):
@@ -161,7 +158,8 @@ def _companions(sources: list[Source]) -> list[Path]:
     """The files that describe a trial. OpenSim's table of sensor placements also gives the sensors their names."""
     first = sources[0]
     if first.format == exporters.MVN_CSV:
-        return [found] if (found := exporters.general_information(first.path)) else []
+        found = [exporters.general_information(first.path), first.path.with_name("Markers.csv")]
+        return [path for path in found if path and path.is_file() and _is_companion(path)]
     for path in sorted(first.path.parent.glob("*.xml")) if first.format == exporters.MT_MANAGER else []:
         if path.is_file() and path.stat().st_size < 1 << 20 and b"<ExperimentalSensor" in (text := path.read_bytes()):
             places = {

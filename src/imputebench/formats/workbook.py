@@ -207,7 +207,7 @@ def _patched(path: Path, pieces: Iterator[tuple[bytes, bytes]], sheet: _Sheet, p
     frame_of = dict(zip(sheet.rows, frames.tolist(), strict=True))
     live = {column for signal in table.signals for column in signal.columns}
     idle = {c: 0.0 for c in range(len(table.columns)) if c not in live and (table.values[:, c] == 0).any()}
-    last = number = shift = 0
+    last = number = shift = above = 0
     for place, (row, rest) in enumerate(pieces):
         written = re.match(rb'<row[^>]* r="(\d+)"', row)
         number = int(written[1]) if written else number + bool(row)
@@ -219,14 +219,16 @@ def _patched(path: Path, pieces: Iterator[tuple[bytes, bytes]], sheet: _Sheet, p
                 if table.anchor and (new := patch.at(absent)):
                     cells = {sheet.measured[column]: value for column, value in (idle | new).items()}
                     cells[sheet.frame_column] = table.anchor.origin + absent * table.anchor.step
-                    yield _with_cells(b"<row/>", number + shift, cells)
-                    shift += 1
+                    above += 1  # into an empty row if there is one
+                    shift = max(shift, above + 1 - number)
+                    yield _with_cells(b"<row/>", above, cells)
             last = frame
             if new := patch.at(frame):
                 row = _with_cells(row, number, {sheet.measured[column]: value for column, value in new.items()})
         if shift and re.search(rb"<f[ >]", row):
             raise InputError(f"{path} has formulas, which added rows would break. Paste them as values first.")
         yield _REFERENCE.sub(rb'\g<1>%d"' % (number + shift), row) if shift else row
+        above = number + shift
         yield rest if place else _stretched(rest, len(np.setdiff1d(patch.frames, frames)), len(frames))
 
 

@@ -56,7 +56,7 @@ def as_text(facts: Facts) -> str:
 
 def outcome_lines(facts: Facts) -> list[str]:
     if facts["format"] == "bvh":
-        worst = [f"{joint} ({degrees:.2f}°)" for joint, degrees in facts["changes_deg"].items()]
+        worst = [f"{joint} ({degrees:.2g}°)" for joint, degrees in facts["changes_deg"].items()]
         return [
             f"Cleaned {counted(len(worst), 'joint')} with {facts['method']}."
             + f" Mean change: {listed(worst, 4)}." * bool(worst)
@@ -103,7 +103,7 @@ def methods_paragraph(facts: Facts) -> str:
         return f"The recording was checked for lost samples with {tool}, and no value was filled.{left}"
     longest = counted(facts["longest_filled"], "frame")
     if facts["rate_hz"]:
-        longest += f" ({facts['longest_filled'] / facts['rate_hz']:.2f} s at {facts['rate_hz']:g} Hz)"
+        longest += f", or {facts['longest_filled'] / facts['rate_hz']:.2g} s at {facts['rate_hz']:g} Hz"
     used = {_METHODS.get(name, f"the model {name}"): 0 for row in facts["expected"] for name in row["methods"]}
     text = (
         f"Lost samples ({counted(facts['filled_gaps'], 'gap')} of up to {longest}; {facts['filled_share']:.1%} of all "
