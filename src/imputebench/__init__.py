@@ -19,6 +19,9 @@ _EXPORTS = {
     "models.storage": ("load_model", "save_model"),
     "reporting.report": ("write_report",),
     "runs.scoring": ("score",),
+    "formats.bvh": ("read_bvh", "write_bvh"),
+    "repair.diagnosis": ("inspect_path",),
+    "repair.files": ("repair_path",),
     "contract": ("check_model",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -4,7 +4,14 @@ from imputebench.reporting.run_files import Metrics
 
 MEASURES = {
     "gaps": {"dtw": "DTW (m/s²)", "rmse": "RMSE (m/s²)", "mse": "MSE ((m/s²)²)", "coverage": "90% interval coverage"},
-    "noise": {"geodesic_deg": "Geodesic error (°)", "rmse": "RMSE (°)", "mse": "MSE (°²)"},
+    "noise": {
+        "geodesic_deg": "Geodesic error (°)",
+        "rmse": "RMSE (°)",
+        "mse": "MSE (°²)",
+        "position_cm": "Position (cm)",
+        "jitter": "Jitter (m/s³)",
+        "foot_slide": "Foot slide (cm/s)",
+    },
 }
 LEAD = {"gaps": "dtw", "noise": "geodesic_deg"}
 ADAPTS = "† learns from the corrupted test recording itself."
@@ -14,6 +21,10 @@ def number(value: float) -> str:
     """Three significant digits or more, and no exponent."""
     size = abs(value)
     return f"{value:.{0 if size >= 100 else 1 if size >= 10 else 2 if size >= 1 else 3}f}"
+
+
+def model_note(model: str, note: str) -> str:
+    return f"{model}: {note.rstrip('.')}."
 
 
 def data_label(run: Metrics) -> str:

@@ -60,6 +60,8 @@ def _check(metrics: Metrics) -> None:
         numbers += [metrics["test"][name] for name in (lead, "rmse", "mse")]
         for scores in metrics["subjects"].values():
             numbers += [number for name in (lead, "mse") for number in scores[name]]
+        if not all(isinstance(note, str) for note in metrics["notes"]):
+            raise ValueError("its notes are not text")
         if not metrics["subjects"] or not all(math.isfinite(number) for number in numbers):
             raise ValueError("its scores are not finite")
 

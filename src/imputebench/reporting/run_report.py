@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from imputebench.reporting.measures import ADAPTS, MEASURES, damage_label, data_label, level_label, number
+from imputebench.reporting.measures import ADAPTS, MEASURES, damage_label, data_label, level_label, model_note, number
 from imputebench.reporting.run_files import Metrics
 from imputebench.reporting.text import grid, markdown
 
@@ -37,7 +37,7 @@ def _body(run: Metrics, style: str, escape: Callable[[str], str]) -> list[str]:
     if run["trained_on"]:
         facts += f" Trained on {run['trained_on']}."
     facts += f" Fit {run['fit_seconds']:.1f} s, restore {run['restore_seconds']:.1f} s."
-    notes = [f"{model}: {note}." for model, scores in results.items() for note in scores["notes"]]
+    notes = [model_note(model, note) for model, scores in results.items() for note in scores["notes"]]
     lines = [facts, *run["data_notes"], *notes, *([ADAPTS] if run["adapts"] else [])]
     return [
         grid(["Model", *measures.values()], rows, style),

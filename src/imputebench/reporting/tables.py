@@ -7,7 +7,16 @@ import pandas as pd
 
 from imputebench.reporting.comparison import Comparison, Level, Method, Results
 from imputebench.reporting.intervals import Estimate, difference, estimate
-from imputebench.reporting.measures import ADAPTS, LEAD, MEASURES, damage_label, data_label, level_label, number
+from imputebench.reporting.measures import (
+    ADAPTS,
+    LEAD,
+    MEASURES,
+    damage_label,
+    data_label,
+    level_label,
+    model_note,
+    number,
+)
 from imputebench.reporting.run_files import Metrics
 from imputebench.reporting.text import grid, latex, markdown
 
@@ -161,7 +170,11 @@ def _level_names(comparison: Comparison) -> list[str]:
 
 
 def _notes(comparison: Comparison) -> list[str]:
-    notes = sorted({f"{run['model']}: {note}." for run in comparison.runs for note in run["notes"]})
-    if all(len(run["subjects"]) < 2 for run in comparison.runs):
-        notes.append("There is one test subject, so intervals cover seeds only.")
+    """What holds for all of a model's runs. The notes of a single run are in its own report."""
+    shared: dict[str, set[str]] = {}
+    for run in comparison.runs:
+        shared[run["model"]] = shared.get(run["model"], set(run["notes"])) & set(run["notes"])
+    subjects = max(len(run["subjects"]) for run in comparison.runs)
+    notes = [f"{subjects} test subjects." if subjects > 1 else "One test subject, so intervals cover seeds only."]
+    notes += [model_note(model, note) for model, own in shared.items() for note in sorted(own)]
     return notes + ([ADAPTS] if any(run["adapts"] for run in comparison.runs) else [])
