@@ -5,19 +5,15 @@
 After `imputebench fetch delacruz_clips`, Table 5.3 is made on the thesis's own clips.
 """
 
-import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from omegaconf import OmegaConf
 
-from imputebench.cli.launch import launch
+from imputebench.cli.thesis import run_script, sweep
 from imputebench.datasets.catalogue import load_dataset
-from imputebench.errors import ImputeBenchError, ModelError
 from imputebench.motion.poses import THESIS_JOINTS, joints_of
 from imputebench.reporting.delacruz_tables import FORMS, LEVELS, write_tables
-from imputebench.reporting.run_files import CONFIG, Metrics
-from imputebench.runs.jobs import evaluate_job, train_job
+from imputebench.reporting.run_files import CONFIG
 from imputebench.training.windows import WindowSampler
 
 DEFAULTS = {"data": "cmu", "budget": "standard", "out": "outputs/delacruz2020"}
@@ -28,16 +24,8 @@ BRISK_STEPS = {"quick": 30, "standard": 800}
 SIDE_LEVELS = (0, 0.125)
 
 
-def sweep(job: Callable[..., float], overrides: list[str], levels: tuple[float, ...] = LEVELS) -> dict[float, Metrics]:
-    config = "config" if job is train_job else "evaluate"
-    runs = launch(job, config, ["-m", *overrides, f"noise={','.join(map(str, levels))}"])
-    if failed := [run for run in runs if run["status"] != "ok"]:
-        raise ModelError(failed[0]["error"])
-    return {run["noise"]: run for run in runs}
-
-
-def main(arguments: list[str]) -> None:
-    given = DEFAULTS | dict(argument.split("=", 1) for argument in arguments)
+def main(given: dict[str, str]) -> Path:
+    given = DEFAULTS | given
     common = [f"{key}={value}" for key, value in given.items()]
     ways = {"The thesis's optimiser": []}
     if given["budget"] in BRISK_STEPS:
@@ -45,14 +33,14 @@ def main(arguments: list[str]) -> None:
 
     settings = {
         title: {
-            form: sweep(train_job, ["experiment=delacruz2020", *way, *common, f"representation={form}"])
+            form: sweep(["experiment=delacruz2020", *way, *common, f"representation={form}"], "noise", LEVELS)
             for form in FORMS
         }
         for title, way in ways.items()
     }
     last = [*list(ways.values())[-1], *common]
     sides = {
-        label: sweep(train_job, [f"experiment=delacruz2020{suffix}", *last], SIDE_LEVELS)
+        label: sweep([f"experiment=delacruz2020{suffix}", *last], "noise", SIDE_LEVELS)
         for label, suffix in (("shallow, relative", ""), ("deep", "_deep"), ("absolute", "_absolute"))
     }
     on_clips = {}
@@ -60,7 +48,7 @@ def main(arguments: list[str]) -> None:
         clips = ["data=bvh", f"data.path={CLIPS}", "data.test_only=true", f"data.joints=[{','.join(THESIS_JOINTS)}]"]
         on_clips = {
             title: {
-                form: sweep(evaluate_job, [f"run={own[0]['folder']}", *clips, f"out={given['out']}"])
+                form: sweep([f"run={own[0]['folder']}", *clips, f"out={given['out']}"], "noise", LEVELS)
                 for form, own in runs.items()
             }
             for title, runs in settings.items()
@@ -69,14 +57,8 @@ def main(arguments: list[str]) -> None:
     data = load_dataset(task="noise", **OmegaConf.load(Path(sides["deep"][0]["folder"], CONFIG)).data)
     windows = len(WindowSampler([len(clip) for clip in (*data.train, *data.validation)], 240, 120))
     joints = 1 + len(joints_of(data.train[0]).names)
-    print(write_tables(Path(given["out"]).expanduser(), settings, sides, on_clips, windows, joints))
+    return write_tables(Path(given["out"]).expanduser(), settings, sides, on_clips, windows, joints)
 
 
 if __name__ == "__main__":
-    if not all("=" in argument for argument in sys.argv[1:]):
-        print(__doc__)
-        sys.exit(0 if {"-h", "--help"} & set(sys.argv) else 2)
-    try:
-        main(sys.argv[1:])
-    except ImputeBenchError as error:
-        sys.exit(f"error: {error}")
+    run_script(main, __doc__)
