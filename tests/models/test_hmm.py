@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from hmmlearn.hmm import GaussianHMM
 
 from imputebench import Recording, make_model
 from imputebench.models.hmm import Likelihoods, best_by_bic
@@ -21,6 +22,7 @@ def test_likelihoods_are_hmmlearns(window):
     chain = best_by_bic(frames, np.ones(500, bool), 3, 5)
     likelihoods, windows = Likelihoods(chain), frames[:70].reshape(-1, window, 3)
     ours = likelihoods.of_windows(np.stack([likelihoods.emissions(one).T for one in windows]))
+    chain.__class__ = GaussianHMM
     np.testing.assert_allclose(ours, [chain.score(one) for one in windows])
 
 

@@ -74,6 +74,14 @@ class Hmm(Linear):
         return all_forecast
 
 
+class Chain(GaussianHMM):
+    """hmmlearn's model, with the densities of all states taken in one go and not state by state."""
+
+    def _compute_likelihood(self, frames: Floats) -> Floats:
+        # The floor keeps an impact that no state explains from having a density of exactly zero.
+        return np.exp(np.maximum(Likelihoods(self).emissions(frames), -500))
+
+
 def best_by_bic(past: Floats, seen: Mask, most_states: int, iterations: int) -> GaussianHMM:
     """The fit with the lowest BIC, of 2 to `most_states` states. Each stretch between gaps is a sequence."""
     frames, lengths = past[seen], np.diff(spans(seen)).ravel()
@@ -87,7 +95,7 @@ def best_by_bic(past: Floats, seen: Mask, most_states: int, iterations: int) -> 
 def _fit(frames: Floats, lengths: np.ndarray, states: int, iterations: int) -> GaussianHMM:
     identity = np.eye(frames.shape[1])
     # The priors keep a state that has no exit, or a constant axis, from breaking the fit.
-    chain = GaussianHMM(
+    chain = Chain(
         states,
         "full",
         startprob_prior=1.01,
@@ -99,6 +107,7 @@ def _fit(frames: Floats, lengths: np.ndarray, states: int, iterations: int) -> G
         n_iter=iterations,
         tol=1.0,
         init_params="",
+        implementation="scaling",
     )
     # States start as equal slices along the main axis of movement, which needs no seed and no k-means.
     centred = frames - frames.mean(axis=0)
@@ -139,8 +148,8 @@ class Likelihoods:
 
     def emissions(self, frames: Floats) -> Floats:
         """[frames, states] log densities."""
-        offsets = frames[:, None] - self.means
-        return -0.5 * (np.einsum("fsa,sab,fsb->fs", offsets, self.precisions, offsets) + self.constants)
+        offsets = frames.T - self.means[:, :, None]
+        return -0.5 * ((self.precisions @ offsets * offsets).sum(axis=1).T + self.constants)
 
     def of_windows(self, emissions: Floats) -> Floats:
         """[windows] log likelihoods by the forward algorithm, from log densities [windows, states, frames]."""
