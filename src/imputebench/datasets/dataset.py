@@ -59,9 +59,7 @@ def split_by_subject(
         )
     for_validation, for_test = _named(name, validation, subjects), _named(name, test, subjects)
     if both := set(for_validation) & set(for_test):
-        raise InputError(
-            f"data={name}: {', '.join(sorted(both))} cannot be in both data.validation and data.test."
-        )
+        raise InputError(f"data={name}: {', '.join(sorted(both))} cannot be in both data.validation and data.test.")
     free = [subject for subject in subjects if subject not in for_validation + for_test]
     if not for_test:
         count = max(1, len(subjects) // 4)
@@ -70,9 +68,7 @@ def split_by_subject(
         count = max(1, len(free) // 8)
         free, for_validation = free[:-count], free[-count:]
     if not free:
-        raise InputError(
-            f"data={name}: no subject is left for training. Shorten data.validation or data.test."
-        )
+        raise InputError(f"data={name}: no subject is left for training. Shorten data.validation or data.test.")
     train, held_out, tested = (
         [recording for recording in recordings if recording.subject in part]
         for part in (free, for_validation, for_test)
@@ -82,9 +78,7 @@ def split_by_subject(
 
 def _named(name: str, wanted: Sequence[str | int] | None, subjects: Sequence[str]) -> list[str]:
     # The command line turns subject 07 into the number 7.
-    by_name = {subject.lstrip("0"): subject for subject in subjects} | {
-        subject: subject for subject in subjects
-    }
+    by_name = {subject.lstrip("0"): subject for subject in subjects} | {subject: subject for subject in subjects}
     absent = [str(subject) for subject in wanted or () if str(subject) not in by_name]
     if absent:
         raise InputError(
@@ -99,7 +93,5 @@ def dataset_folder(name: str, path: str | Path, *, fetchable: bool = True) -> Pa
     folder = Path(path).expanduser()
     if not folder.is_dir():
         get = f"Run `imputebench fetch {name}`, or set" if fetchable else "Set"
-        raise InputError(
-            f"{folder} is not a folder. {get} data.path= to the folder that holds the recordings."
-        )
+        raise InputError(f"{folder} is not a folder. {get} data.path= to the folder that holds the recordings.")
     return folder

@@ -11,9 +11,7 @@ CELLS_AT_ONCE = 16_384
 def dtw(first: Floats, second: Floats) -> Floats:
     """[pairs] sums of L1 frame distances along the best path, from two arrays of [pairs, frames, channels]."""
     step = max(CELLS_AT_ONCE // first.shape[1], 1)
-    return np.concatenate(
-        [_sweep(first[i : i + step], second[i : i + step]) for i in range(0, len(first), step)]
-    )
+    return np.concatenate([_sweep(first[i : i + step], second[i : i + step]) for i in range(0, len(first), step)])
 
 
 def _sweep(first: Floats, second: Floats) -> Floats:

@@ -31,9 +31,7 @@ class Model(ABC):
         """False lets one fit serve a whole sweep of masks or noise levels."""
         return True
 
-    def fit(
-        self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption
-    ) -> None:  # noqa: B027
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:  # noqa: B027
         """Learn from clean recordings. Draw all randomness from `self.runtime.seed`."""
 
     @abstractmethod

@@ -22,14 +22,10 @@ class Channelwise(Model):
     def fill(self, frames: Indices, values: Floats, hidden: Indices) -> Floats | float:
         """The values at the `hidden` frames of one channel, from its observed `frames` and `values`."""
 
-    def fit(
-        self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption
-    ) -> None:
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         if train:
             channels = train[0].channels
-            pooled = np.ma.masked_invalid(
-                np.concatenate([one.values[:, one.columns(channels)] for one in train])
-            )
+            pooled = np.ma.masked_invalid(np.concatenate([one.values[:, one.columns(channels)] for one in train]))
             self.means = dict(zip(channels, pooled.mean(axis=0).filled(0).tolist(), strict=True))
 
     def restore(self, recording: Recording) -> Restoration:
@@ -40,9 +36,7 @@ class Channelwise(Model):
                 stand_in = "the training mean" if name in self.means else "zero"
                 notes.add(f"a channel with nothing observed was filled with {stand_in}")
             elif not observed.all():
-                column[~observed] = self.fill(
-                    np.flatnonzero(observed), column[observed], np.flatnonzero(~observed)
-                )
+                column[~observed] = self.fill(np.flatnonzero(observed), column[observed], np.flatnonzero(~observed))
         return Restoration(values, notes=tuple(sorted(notes)))
 
     def state(self) -> State:

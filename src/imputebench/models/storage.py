@@ -45,9 +45,7 @@ def load_model(path: str | Path, device: str = "auto") -> Model:
             facts = json.loads((file.metadata() or {})["imputebench"])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, ValueError) as error:
-        raise InputError(
-            f"{path} holds no imputebench model ({error}). Name the folder of a finished run."
-        ) from None
+        raise InputError(f"{path} holds no imputebench model ({error}). Name the folder of a finished run.") from None
     if facts["format"] > FORMAT:
         raise InputError(f"{path} was written by imputebench {facts['version']}. Upgrade to read it.")
     model = model_class(facts["class"])(**facts["options"]).using(Runtime(facts["seed"], device))
@@ -61,9 +59,7 @@ def model_class(target: str) -> type[Model]:
     try:
         found = pkgutil.resolve_name(target)
     except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(
-            f"The model {target} cannot be imported ({error}). Put its file on PYTHONPATH."
-        ) from None
+        raise InputError(f"The model {target} cannot be imported ({error}). Put its file on PYTHONPATH.") from None
     if not (isinstance(found, type) and issubclass(found, Model)):
         raise InputError(f"{target} is not a model. Name a subclass of imputebench.Model.")
     return found

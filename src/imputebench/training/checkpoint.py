@@ -47,14 +47,10 @@ def load_checkpoint(path: Path, network: nn.Module, optimisers: Sequence[torch.o
             facts = json.loads(file.metadata()["facts"])
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except SafetensorError as error:
-        raise InputError(
-            f"{path} is damaged ({error}). Delete it, or pass force=true, to train anew."
-        ) from None
+        raise InputError(f"{path} is damaged ({error}). Delete it, or pass force=true, to train anew.") from None
 
     def under(prefix: str) -> dict[str, Tensor]:
-        return {
-            name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)
-        }
+        return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}
 
     network.load_state_dict(under("now/"))
     for number, optimiser in enumerate(optimisers):

@@ -65,9 +65,7 @@ def train(lesson: Lesson, runtime: Runtime) -> FitLog:
         raise InputError(f"model.steps={lesson.steps} trains nothing. Give 1 or more.")
     network, optimisers, checkpoint = lesson.network, lesson.optimisers, runtime.checkpoint
     peak_rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
-    progress = (
-        load_checkpoint(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else Progress()
-    )
+    progress = load_checkpoint(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else Progress()
     stretch = min(math.ceil(lesson.steps / VALIDATIONS), MOST_STEPS_UNSAVED)
     with tqdm(desc="training", total=lesson.steps, initial=progress.step, disable=not runtime.progress,
               unit="step", mininterval=1, dynamic_ncols=True) as bar:  # fmt: skip
