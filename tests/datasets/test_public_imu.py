@@ -34,6 +34,14 @@ def test_a_cut_off_file_is_refused_by_name(hugadb):
         load_dataset("hugadb", path=hugadb)
 
 
+@pytest.mark.parametrize("cell", ["#N/A", "16.384"])
+def test_what_a_spreadsheet_did_to_a_count_is_refused(hugadb, cell):
+    file = hugadb / "HuGaDB_v1_walking_12_00.txt"
+    file.write_text(file.read_text().replace("\n16384", f"\n{cell}", 1))
+    with pytest.raises(InputError, match=cell):
+        load_dataset("hugadb", path=hugadb)
+
+
 def test_the_real_splits(real_data):
     walking, running = (load_dataset(name, path=real_data / name) for name in ("hugadb", "uci_dsa"))
     assert (subjects(walking.validation), subjects(walking.test)) == (["10", "11"], ["12", "13", "14"])

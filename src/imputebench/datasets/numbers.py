@@ -1,6 +1,7 @@
 """The plain numeric tables that public datasets come in."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,16 @@ from imputebench.recording import Floats
 
 
 def read_numbers(file: Path, dataset: str, separator: str, columns: Sequence[str] | None = None) -> Floats:
-    """[rows, columns] of a file as its makers published it. With `columns`, its first row is a header."""
+    """[rows, columns] of a file as its makers published it. With `columns`, it is counts under a header."""
     try:
         lines = file.read_text(encoding="utf-8-sig").splitlines()
-        rows = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+        rows = list(dropwhile(lambda line: line.startswith("#"), filter(None, map(str.strip, lines))))
         if len(rows) < 2:
             raise ValueError("it has no rows")
-        header = rows.pop(0).lower().split(separator) if columns else []
+        header = [name.strip('" ') for name in rows.pop(0).lower().split(separator)] if columns else []
         if absent := [name for name in columns or () if name not in header]:
             raise ValueError(f"its header lacks {absent[0]}")
-        values = np.loadtxt(rows, delimiter=separator, ndmin=2)
+        values = np.loadtxt(rows, int if columns else float, None, separator, ndmin=2, quotechar='"')
         if np.isinf(values).any() or (columns and values.shape[1] != len(header)):
             raise ValueError("its rows are not finite numbers, one for each column")
     except (OSError, ValueError) as error:
