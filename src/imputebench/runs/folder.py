@@ -3,6 +3,7 @@
 import json
 import logging
 import shutil
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -78,7 +79,8 @@ def _plot(folder: Path, model: Model, test: Outcome, simulated: bool) -> None:
         case = gap_plots.Case(test.truths[shown], test.corrupted[shown], test.restorations[shown], simulated)
         gap_plots.plot_fill(case, typical.sensor, typical.start).savefig(folder / "fill.png")
         # tslearn would spend eight seconds compiling itself, to align one gap that takes it a millisecond as it is.
-        with mock.patch("numba.config.DISABLE_JIT", True):
+        # Once it has been imported to be compiled, though, it must be.
+        with mock.patch("numba.config.DISABLE_JIT", "tslearn.metrics" not in sys.modules):
             alignment = gap_plots.plot_alignment(case, typical.sensor, typical.start, typical.frames)
         alignment.savefig(folder / "alignment.png")
         if getattr(model, "adversarial", 0) and hasattr(model, "samples"):
