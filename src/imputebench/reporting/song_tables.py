@@ -98,9 +98,10 @@ def _full_length(runs: Mapping[str, Metrics]) -> Table:
         for label, run in runs.items()
     ]
     misgan = runs[MISGAN]
-    title = f"Tables 5.5 and 5.6 at gap 32 after {misgan['options']['epochs']} epochs, on {data_label(misgan)}"
+    title = f"Tables 5.5 and 5.6 at gap 32, trained for {misgan['options']['epochs']} epochs, on {data_label(misgan)}"
     share = misgan["fit_windows"] / THESIS_WINDOWS
     note = f"Those epochs hold {misgan['fit_windows']:,} windows, {share:.0%} of the thesis's on its Dataset I."
+    note += " The weights that validated best are scored."
     return Table(title, ["Method", MEASURES["gaps"]["dtw"], MEASURES["gaps"]["rmse"]], rows, notes=[note])
 
 
