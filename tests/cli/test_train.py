@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,7 @@ def test_a_folder_of_mvnx_under_an_awkward_name(run, runs, tmp_path):
 
 
 def test_an_outside_model_gives_a_row_and_an_edit_never_returns_the_old_score(run, runs, tmp_path):
+    sys.modules.pop("median", None)  # another test may have imported the original
     own = shutil.copytree(EXAMPLES, tmp_path / "own")
     line = f"train {SMALL} model=median --config-dir own"
     assert run(line)[0] == 0
