@@ -19,7 +19,9 @@ NEAR, FAR, BLUR = np.arange(-2, 3), np.array([-16, -10, -6, -3, 0, 3, 6, 10, 16]
 SPREAD, SPELL = 6, 48
 FOLDS = 16
 FEWEST_FRAMES = 100
-DIRECTIONS = 96
+DIRECTIONS = 128
+# Gradients tell which inputs matter more surely than how they combine, so cross terms count for less.
+CROSS_TERMS, SHARPNESS = 0.3, 0.4
 RIDGE = 0.015
 ROWS_AT_ONCE = 64
 
@@ -76,8 +78,8 @@ def _metric(features: Floats, targets: Floats) -> Floats:
     for weights in cho_solve((_factor(gram), True), targets.astype(np.float32), check_finite=False).T[:, :, None]:
         gradients = pulls @ (weights * features) - (pulls @ weights) * features
         outer += gradients.T @ gradients
-    strengths, directions = np.linalg.eigh(outer)
-    return (directions * np.maximum(strengths, 0) ** 0.25)[:, -DIRECTIONS:].astype(np.float32)
+    strengths, directions = np.linalg.eigh(CROSS_TERMS * outer + (1 - CROSS_TERMS) * np.diag(outer.diagonal()))
+    return (directions * np.maximum(strengths, 0) ** SHARPNESS)[:, -DIRECTIONS:].astype(np.float32)
 
 
 def _lagged(values: Floats, frames: Indices, lags: Indices) -> Floats:

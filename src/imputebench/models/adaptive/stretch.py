@@ -14,6 +14,7 @@ from imputebench.models.adaptive.blend import Evidence, blend, depth_classes
 from imputebench.recording import Floats, Mask, spans
 
 MOST_RELATED = 18
+ROUGH_MEMORY = 768
 REPLAYED_FRAMES, MOST_REPLAYS = 700, 6
 
 
@@ -52,16 +53,23 @@ class Stretch:
 
     def fill(self, memory: int) -> tuple[Floats, Floats]:
         """The filled values, and the half-widths of their intervals."""
-        filled, reach = self.values.copy(), np.zeros(self.values.shape)
         if not self.sensors:
-            return filled, reach
+            return self.values.copy(), np.zeros(self.values.shape)
         drafts = [
             self._draft(self.values),
             *(self._draft(np.where(more, np.nan, self.values)) for more in self._replays()),
         ]
+        complete = drafts[0].estimates[0]
+        if memory >= 2 * ROUGH_MEMORY:
+            # A regression's inputs have gaps too, and a rough pass fills them far better than the draft does.
+            complete, _ = self._pass(drafts, complete, ROUGH_MEMORY)
+        return self._pass(drafts, complete, memory)
+
+    def _pass(self, drafts: Sequence[Draft], complete: Floats, memory: int) -> tuple[Floats, Floats]:
+        filled, reach = self.values.copy(), np.zeros(self.values.shape)
 
         def fill_sensor(sensor: Sensor) -> None:
-            guides = self._regress(sensor, drafts[0].estimates[0], memory)
+            guides = self._regress(sensor, complete, memory)
             for index, column in enumerate(sensor.columns):
                 model = None if guides is None else Autoregression.fit(self.values[:, column], guides[:, index])
                 for cells, values, widths in self._fill_channel(column, sensor, model, drafts):
