@@ -21,11 +21,12 @@ STEP_RATE = 60.0
 LONGEST_STRETCH = 32_768
 FEWEST_FRAMES = 64
 SENSORS_AT_FULL_MEMORY = 6
+DELAYS = (0, 37, 74, 111)
 
 
 @dataclass
 class AdaptiveImputer(Model):
-    """`memory` is the most frames that a sensor's regression learns from: 1024 is the fast setting.
+    """`memory` is the most frames that a sensor's regression learns from: 768 is the fast setting.
 
     `fit` trains a network for `steps`, which helps in short recordings and alone can fill a sensor that is never
     present. Without `fit`, or with `steps=0`, the model works on any sensors and does not load torch.
@@ -66,7 +67,7 @@ class AdaptiveImputer(Model):
             for columns in truth.groups.values():
                 values = truth.values.copy()
                 values[:, columns] = np.nan
-                miss = np.abs(network.restore(truth.with_values(values)).values - truth.values)
+                miss = np.abs(_steady_estimate(network, truth.with_values(values)) - truth.values)
                 misses.append(np.where(np.isnan(values), miss, np.nan))
         reach = np.nan_to_num(np.nanquantile(np.concatenate(misses), COVERAGE, axis=0))
         self.network_reach = dict(zip(validation[0].channels, reach.tolist(), strict=True))
@@ -93,8 +94,8 @@ class AdaptiveImputer(Model):
 
     def _fallback(self, recording: Recording, network: Model | None) -> tuple[Floats, Floats, set[str]]:
         """Values, half-widths and notes for the cells of channels that have too little to learn from."""
-        start = (network or Linear()).restore(recording)
-        notes = set() if network else set(start.notes)
+        start = Restoration(_steady_estimate(network, recording)) if network else Linear().restore(recording)
+        notes = set(start.notes)
         if self.network and not network:
             notes.add("the sensors are not those of the training set, so only the recording itself was learned from")
         spreads = NORMAL_REACH * np.ma.masked_invalid(recording.values).std(axis=0).filled(0)
@@ -130,6 +131,13 @@ class AdaptiveImputer(Model):
         if state:
             self.network, self.network_reach = self._new_network(), dict(state["network_reach"])
             self.network.load_state(state)
+
+
+def _steady_estimate(network: Model, recording: Recording) -> Floats:
+    """A strided network answers differently as a recording is delayed, and the mean of its answers errs less."""
+    delayed = (recording.with_values(np.pad(recording.values, ((delay, 0), (0, 0)), "edge")) for delay in DELAYS)
+    total = sum(network.restore(one).values[delay:] for one, delay in zip(delayed, DELAYS, strict=True))
+    return np.where(recording.observed, recording.values, total / len(DELAYS))
 
 
 def _saturation(values: Floats) -> tuple[Floats, Floats]:

@@ -90,7 +90,7 @@ class PyPots(GapNetwork):
         kind = self._imputer_class()
         sizes = {name: size for name, size in SIZES.items() if name in inspect.signature(kind).parameters}
         try:
-            self.imputer = kind(self.window, channels, device=self.device, verbose=False, **sizes | self.settings)
+            self.imputer = kind(self.window, channels, device=self.device, **sizes | self.settings)
         except TypeError as error:
             cause = re.sub(r"^\S+\(\) ", "", str(error))
             raise InputError(f"{self.name}: {cause}. Give each of its options as +model.settings.NAME=VALUE.") from None
