@@ -2,8 +2,9 @@
 
     python scripts/benchmark.py [ROW ...]
 
-Each side runs in a process of its own. Its time is the fastest of as many calls as fit in two seconds, after one to
-warm up unless that one takes longer. Its memory is what the calls add to the process's peak, or a command's own peak.
+Each side runs in a process of its own. Its time is the fastest of as many calls as fit in two seconds, and of at least
+one. Its memory is what the calls add to the process's peak, or a command's own peak. The row `saits` takes six minutes,
+and needs PyPOTS and data/hugadb; it runs only when named.
 """
 
 import argparse
@@ -18,6 +19,7 @@ ROWS = {
     "rotation_dae": "motion.rotation_autoencoder",
     "misgan": "gaps.misgan_steps",
     "conv_ae": "gaps.conv_ae_step",
+    "saits": "saits.contenders",
     "dtw": "gaps.dtw_of_gaps",
     "hmm": "gaps.hmm_imputation",
     "bvh": "motion.bvh_reading",
@@ -49,7 +51,7 @@ def measure(row: str, size: str, side: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
-    rows = parser.parse_args().rows or list(ROWS)
+    rows = parser.parse_args().rows or [row for row in ROWS if row != "saits"]
     if unknown := set(rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(unknown)}")
     print("| Row | Input | Ours (s) | Baseline (s) | Ratio | Ours (MB) | Baseline (MB) |\n" + "|---" * 7 + "|")

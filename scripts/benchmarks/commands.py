@@ -1,14 +1,13 @@
-"""The rows of the speed benchmark that time whole commands. Each function returns (ours, baseline) for a `size`."""
+"""The rows of the speed benchmark that time whole commands."""
 
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-Pair = tuple[Callable[[], object], Callable[[], object]]
+from benchmarks import Pair
 
 
 def _python(*arguments: str) -> None:

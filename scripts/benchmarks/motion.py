@@ -1,19 +1,18 @@
-"""The motion-capture rows of the speed benchmark. Each function returns (ours, baseline) for a `size`."""
+"""The motion-capture rows of the speed benchmark."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from torch import nn
 from torch.nn import functional
 
+from benchmarks import Pair
 from imputebench.datasets.simulated import load_simulated
 from imputebench.formats.bvh import read_bvh, write_bvh
 from imputebench.models.networks.delacruz2020 import RotationAutoencoder
 from imputebench.training.loop import adam, descend
 
-Pair = tuple[Callable[[], object], Callable[[], object]]
 CHANNELS, FILTERS, KERNEL, FRAMES, DROPOUT = 84, 256, 25, 240, 0.15
 
 

@@ -9,12 +9,12 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
+from benchmarks import Pair
 from imputebench.datasets.xsens import LOWER_BODY
 from imputebench.formats.mvnx import read_mvnx
 
@@ -68,7 +68,7 @@ def whole_tree(path: Path) -> np.ndarray:
     return values[:, [3 * labels.index(sensor) + axis for sensor in LOWER_BODY for axis in range(3)]]
 
 
-def contenders(size: str) -> tuple[Callable[[], np.ndarray], Callable[[], np.ndarray]]:
+def contenders(size: str) -> Pair:
     """Ours and the baseline, which give the same array. The file lasts as long as they do."""
     folder = tempfile.TemporaryDirectory()
     write_export(Path(folder.name, "trial.mvnx"), FRAMES[size])

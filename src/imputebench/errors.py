@@ -1,5 +1,7 @@
 """The errors that the command line shows as one message, without a traceback."""
 
+from collections.abc import Sequence
+
 
 class ImputeBenchError(Exception):
     """A failure whose message names the cause and the remedy."""
@@ -11,3 +13,8 @@ class InputError(ImputeBenchError, ValueError):
 
 class ModelError(ImputeBenchError):
     """A model that diverged, or returned something that cannot be scored."""
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Names for a message, which stays short however many there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

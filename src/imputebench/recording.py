@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from imputebench.errors import InputError
+from imputebench.errors import InputError, listed
 
 if TYPE_CHECKING:
     from imputebench.motion.skeleton import Skeleton
@@ -73,7 +73,7 @@ class Recording:
         absent = [channel for channel in channels if channel not in self.channels]
         if absent:
             raise InputError(
-                f"{self.name} lacks the channels {_some(absent)}; it has {_some(self.channels)}. "
+                f"{self.name} lacks the channels {listed(absent)}; it has {listed(self.channels)}. "
                 "Use data with the sensors that the model was trained on, or train on this data."
             )
         return [self.channels.index(channel) for channel in channels]
@@ -92,7 +92,3 @@ class Restoration:
 def spans(flags: Mask) -> Indices:
     """[n, 2] start and stop of each run of True in `flags` [frames]."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from imputebench.datasets.dataset import Dataset, dataset_folder, split_by_subject
-from imputebench.errors import InputError
+from imputebench.errors import InputError, listed
 from imputebench.formats import mvn
 from imputebench.formats.columns import UNNAMED, folded
 from imputebench.formats.folders import Failure, find_trials
-from imputebench.formats.trial import Trial, listed
+from imputebench.formats.trial import Trial
 from imputebench.recording import Recording
 
 LOWER_BODY = ("Pelvis", "RightUpperLeg", "RightLowerLeg", "LeftUpperLeg", "LeftLowerLeg")

@@ -139,7 +139,7 @@ def place_rows(
     if (np.diff(frames) < 0).any():
         notes.append("Some rows are out of order, and are put in order.")
     if stride > 1:
-        notes.append(f"The file holds every {stride}th frame; the others are not counted as lost.")
+        notes.append(f"The file holds one frame in every {stride}; the others are not counted as lost.")
     stated = stated_rate / stride if stated_rate else None
     measured = _measured_rate(Timeline(path, frames, None, ""), time)
     if stated and (not measured or abs(measured / stated - 1) <= RATE_TOLERANCE):

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from imputebench.errors import listed
 from imputebench.formats.timeline import Anchor, Timeline
 from imputebench.recording import Floats, Indices, Mask
 
@@ -203,7 +204,3 @@ class Trial:
         if first < last:
             values[first - start : last - start] = table.values[first - table.start : last - table.start, own.columns]
         return values
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -19,12 +19,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from imputebench.errors import InputError
+from imputebench.errors import InputError, listed
 from imputebench.formats import exporters, mvn, xml_stream
 from imputebench.formats.columns import folded
 from imputebench.formats.dialect import EMPTY, is_number
 from imputebench.formats.timeline import Clock, place_rows
-from imputebench.formats.trial import MAX_VALUE, Patch, Source, Table, listed
+from imputebench.formats.trial import MAX_VALUE, Patch, Source, Table
 
 MAX_UNPACKED = 8 << 30  # bytes: over ten minutes of every quantity at 240 Hz
 MAX_RATIO = 50  # sheets of measurements pack about 4 to 1

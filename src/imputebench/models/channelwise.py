@@ -9,6 +9,7 @@ import numpy as np
 from imputebench.corruptions.base import Corruption
 from imputebench.models.base import Model, State
 from imputebench.recording import Floats, Indices, Recording, Restoration
+from imputebench.training.scaling import Scaling
 
 
 class Channelwise(Model):
@@ -24,9 +25,8 @@ class Channelwise(Model):
 
     def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         if train:
-            channels = train[0].channels
-            pooled = np.ma.masked_invalid(np.concatenate([one.values[:, one.columns(channels)] for one in train]))
-            self.means = dict(zip(channels, pooled.mean(axis=0).filled(0).tolist(), strict=True))
+            pooled = Scaling.of(train, per_recording=False)
+            self.means = dict(zip(pooled.channels, pooled.mean.tolist(), strict=True))
 
     def restore(self, recording: Recording) -> Restoration:
         values, notes = recording.values.copy(), set()

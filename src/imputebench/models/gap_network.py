@@ -82,7 +82,8 @@ class GapNetwork(Model):
         steps = math.ceil(self.epochs * epoch) if self.steps is None else self.steps
         optimisers, step = self.prepare(material)
         validate = self._validator(validation, corruption)
-        lesson = Lesson(self.network, optimisers, step, validate, steps, self.batch_size, self.anneal)
+        wide = self.architecture == "song2020"
+        lesson = Lesson(self.network, optimisers, step, validate, steps, self.batch_size, self.anneal, bfloat16=wide)
         self.log = loop.train(lesson, self.runtime)
         for row in self.log.history:
             row["epoch"] = row["step"] / epoch

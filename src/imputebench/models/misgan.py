@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from imputebench.errors import InputError
 from imputebench.models.gap_network import GapNetwork, Material, Step
 from imputebench.models.networks import song2020, temporal
+from imputebench.models.networks.wgan import critic_gradients
 from imputebench.recording import Floats
 from imputebench.training.loop import Losses, adam, descend, seeded
-from imputebench.training.wgan import gradient_penalty, wasserstein
 
 PAIRS = ("data", "mask", "imputation")
 
@@ -145,10 +145,8 @@ class MisGan(GapNetwork):
         optimiser.zero_grad()
         distances = {}
         for pair, critic, (real, generated) in zip(PAIRS, critics, contests, strict=True):
-            batches = real.detach(), generated.detach()
             assert isinstance(critic, nn.Sequential)
-            distances[f"{pair}_critic"] = distance = wasserstein(critic, *batches)
-            (self.penalty * gradient_penalty(critic, *batches) - distance).backward()
+            distances[f"{pair}_critic"] = critic_gradients(critic, real, generated, self.penalty)
         optimiser.step()
         return distances
 

@@ -109,9 +109,8 @@ class RotationDae(Model):
 
         epoch = len(WindowSampler(lengths, self.window, -(-self.window // 2)))
         steps = self.epochs * -(-epoch // self.batch_size) if self.steps is None else self.steps
-        return train(
-            Lesson(self.network, [optimiser], step, validate, steps, self.batch_size, self.anneal), self.runtime
-        )
+        lesson = Lesson(self.network, [optimiser], step, validate, steps, self.batch_size, self.anneal, bfloat16=True)
+        return train(lesson, self.runtime)
 
     def _pairs(
         self, windows: list[Recording], corruption: Corruption, rng: np.random.Generator

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
-from imputebench.errors import InputError
+from imputebench.errors import InputError, listed
 from imputebench.formats.folders import Failure, find_trials
-from imputebench.formats.trial import Trial, listed
+from imputebench.formats.trial import Trial
 from imputebench.recording import spans
 from imputebench.repair.motion_diagnosis import describe_bvh
 

@@ -21,6 +21,7 @@ from imputebench.repair.motion_summary import motion_page, summarise_motion
 from imputebench.repair.outputs import Destination, Writer, text_writer
 from imputebench.repair.sensor_page import sensor_page
 from imputebench.repair.summary import summarise
+from imputebench.reporting.text import write_csv
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _clean_take(path: Path, destination: Destination, alone: bool, options: Repa
     facts = summarise_motion(path, cleaning, options.rate)
     writers: dict[Path, Writer] = {
         target: partial(write_bvh, cleaning.after),
-        joints: partial(lists.write_joints, cleaning.joints),
+        joints: partial(write_csv, cleaning.joints, float_format="%.3f"),
         page: text_writer(motion_page(cleaning, facts)),
     }
     destination.write(writers)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from imputebench.errors import InputError, ModelError
+from imputebench.errors import InputError, ModelError, listed
 from imputebench.formats.columns import folded
-from imputebench.formats.trial import Trial, listed
+from imputebench.formats.trial import Trial
 from imputebench.models.base import Model
 from imputebench.models.catalogue import MODELS, make_model
 from imputebench.models.channelwise import Channelwise

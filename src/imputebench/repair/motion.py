@@ -33,6 +33,11 @@ class Cleaning:
     strength: float
     notes: tuple[str, ...]
 
+    @property
+    def changed(self) -> pd.DataFrame:
+        """The rows of `joints` that moved by more than rounding."""
+        return self.joints[self.joints.largest_change_deg > 1e-4]
+
     def figure(self, count: int = 3, seconds: float = 3) -> Figure | None:
         """The most changed joints before and after, around the largest change. None if no joint rotates."""
         names = list(self.joints.joint[:count])
@@ -45,7 +50,7 @@ class Cleaning:
         return plot_angles({"noisy": self.before, "restored": self.after}, names, first + np.arange(shown))
 
     def methods_paragraph(self) -> str:
-        changed = self.joints[self.joints.largest_change_deg > 1e-4]
+        changed = self.changed
         average = changed.mean_change_deg.sum() / max(len(changed), 1)
         filled = int((~self.before.observed).any(axis=1).sum())
         return (

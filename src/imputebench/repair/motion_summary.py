@@ -9,7 +9,7 @@ from imputebench.reporting.repair_page import repair_page
 
 
 def summarise_motion(path: Path, cleaning: Cleaning, rate: float | None) -> Facts:
-    changed = cleaning.joints[cleaning.joints["largest_change_deg"] > 1e-4]
+    changed = cleaning.changed
     return describe_motion(path, rate) | {
         "method": cleaning.method,
         "changes_deg": dict(zip(changed["joint"], changed["mean_change_deg"].round(3).tolist(), strict=True)),

@@ -7,15 +7,20 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+# What a spreadsheet would run as a formula. A leading apostrophe keeps it text.
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 _LATEX |= {"±": r"$\pm$", "²": r"$^2$", "³": r"$^3$", "°": r"$^\circ$", "†": r"\dag{}", "–": "--", "\n": " "}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True).to_csv(path, index=False, float_format="%.8g")
+def write_csv(table: pd.DataFrame, path: Path, float_format: str = "%.8g") -> None:
+    table.replace(_FORMULA, r"'\1", regex=True).to_csv(path, index=False, float_format=float_format, errors="replace")
+
+
+def spreadsheet(text: str) -> str:
+    return re.sub(_FORMULA, r"'\1", text)
 
 
 def markdown(text: str) -> str:

@@ -47,7 +47,7 @@ def plan_run(config: Config) -> Plan:
     else:
         options = dict(config["model"])
         model = _build(model_class(options.pop("_target_", "")), options, "model")
-        model.using(Runtime(config["seed"], device))
+        model.using(Runtime(config["seed"], device, precision=config["precision"]))
     data = config["data"]["name"]
     if data in SOURCES and model.task not in SOURCES[data].tasks:
         datasets = [name for name, source in SOURCES.items() if model.task in source.tasks]

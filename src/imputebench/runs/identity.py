@@ -35,6 +35,7 @@ def fit_id(plan: Plan) -> str:
         config["model"],
         config["seed"],
         config["device"],
+        config["precision"],
         digest([*plan.dataset.train, *plan.dataset.validation]),
         len(plan.dataset.train),
         model_source(plan),

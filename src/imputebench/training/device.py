@@ -1,4 +1,4 @@
-"""The choice of device."""
+"""The choice of device and precision."""
 
 import re
 
@@ -19,3 +19,10 @@ def resolve_device(name: str) -> torch.device:
             "Use device=cpu, or install a CUDA build of torch on a machine with a GPU."
         )
     return device
+
+
+def uses_bfloat16(precision: str, device: torch.device) -> bool:
+    """`auto` does on a processor with instructions for it. Others emulate it, far more slowly than float32."""
+    if precision != "auto":
+        return precision == "bfloat16"
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -14,6 +14,8 @@ from tqdm import tqdm
 
 from imputebench.errors import InputError, ModelError
 from imputebench.training.checkpoint import Progress, load_checkpoint, save_checkpoint
+from imputebench.training.device import uses_bfloat16
+from imputebench.training.memory import keep_freed_memory
 from imputebench.training.runtime import FitLog, Runtime
 
 VALIDATIONS = 12
@@ -27,7 +29,8 @@ class Lesson:
     """What a model hands to the loop.
 
     `step(index, rng)` draws a batch, updates the weights and returns its losses. `validate()` returns a score
-    of which lower is better. With `anneal`, each learning rate warms up and then falls to zero.
+    of which lower is better. With `anneal`, each learning rate warms up and then falls to zero. With `bfloat16`,
+    the steps run in that precision if the runtime has it: that pays for wide layers only.
     """
 
     network: nn.Module
@@ -37,6 +40,7 @@ class Lesson:
     steps: int
     batch_size: int
     anneal: bool = True
+    bfloat16: bool = False
 
 
 def adam(
@@ -63,6 +67,7 @@ def train(lesson: Lesson, runtime: Runtime) -> FitLog:
     """Train, and leave the network in evaluation mode with the weights that validated best."""
     if lesson.steps < 1:
         raise InputError(f"model.steps={lesson.steps} trains nothing. Give 1 or more.")
+    keep_freed_memory()
     network, optimisers, checkpoint = lesson.network, lesson.optimisers, runtime.checkpoint
     peak_rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
     progress = load_checkpoint(checkpoint, network, optimisers) if checkpoint and checkpoint.exists() else Progress()
@@ -72,7 +77,7 @@ def train(lesson: Lesson, runtime: Runtime) -> FitLog:
         while progress.step < lesson.steps:
             indices = range(progress.step, min(progress.step + stretch, lesson.steps))
             started = time.perf_counter()
-            row = _train_stretch(lesson, indices, peak_rates, runtime.seed, bar.update)
+            row = _train_stretch(lesson, indices, peak_rates, runtime, bar.update)
             progress.log.seconds += time.perf_counter() - started
             progress.log.windows += len(indices) * lesson.batch_size
             progress.step = indices.stop
@@ -96,14 +101,17 @@ def _train_stretch(
     lesson: Lesson,
     indices: range,
     peak_rates: Sequence[Sequence[float]],
-    seed: int,
+    runtime: Runtime,
     tick: Callable[[], object],
 ) -> dict[str, float]:
     """The mean losses of some steps. Their randomness follows from where they start, so a resume is exact."""
     lesson.network.train()
-    rng = np.random.default_rng([seed, indices.start])
+    rng = np.random.default_rng([runtime.seed, indices.start])
     losses: dict[str, list[Tensor]] = defaultdict(list)
-    with seeded(int(rng.integers(2**63))):
+    device = next(lesson.network.parameters()).device
+    reduced = lesson.bfloat16 and uses_bfloat16(runtime.precision, device)
+    # The weights change inside the block, so their reduced copies must not be cached.
+    with seeded(int(rng.integers(2**63))), torch.autocast(device.type, torch.bfloat16, reduced, cache_enabled=False):
         for index in indices:
             share = _rate_share(index, lesson.steps) if lesson.anneal else 1.0
             for optimiser, peaks in zip(lesson.optimisers, peak_rates, strict=True):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from imputebench.errors import InputError
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -12,6 +14,11 @@ class Runtime:
     device: str = "auto"
     checkpoint: Path | None = None
     progress: bool = False
+    precision: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.precision not in ("auto", "float32", "bfloat16"):
+            raise InputError(f"precision={self.precision} is unknown. Use auto, float32 or bfloat16.")
 
 
 @dataclass

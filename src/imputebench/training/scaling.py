@@ -1,4 +1,4 @@
-"""Standardised channels for the gap networks."""
+"""The training set's means and deviations, and channels standardised by them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

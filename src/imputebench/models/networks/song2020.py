@@ -11,26 +11,56 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from imputebench.models.networks.winograd import HalvingConv2d
+
 
 def _eighth(size: int) -> int:
     return -(-size // 8)
+
+
+class TransposedConv2d(nn.ConvTranspose2d):
+    """Adds its bias itself: on a CPU, torch spends longer on that than on the convolution."""
+
+    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        assert self.bias is not None and not isinstance(self.padding, str)
+        images = input.contiguous(memory_format=torch.channels_last)
+        return torch.conv_transpose2d(images, self.weight, None, self.stride, self.padding).add_(
+            self.bias[:, None, None]
+        )
+
+
+class FirstConv2d(nn.Conv2d):
+    """A convolution from one channel, whose result has its channels last in memory."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return super().forward(input.to(memory_format=torch.channels_last))
+
+
+class MergingConv2d(nn.Conv2d):
+    """A 3x3 convolution to one channel, as the transpose of one from a single channel, which torch does faster."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs, 1, 3, padding=1)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.conv_transpose2d(input, self.weight.flip(2, 3).transpose(0, 1), padding=1) + self.bias
 
 
 class Autoencoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential()
-        for inputs, outputs in pairwise((1, 32, 16, 8)):
+        for kind, inputs, outputs in ((FirstConv2d, 1, 32), (nn.Conv2d, 32, 16), (nn.Conv2d, 16, 8)):
             # Pooling before the ReLU gives the same values as after it, from a quarter of the work.
-            self.layers.extend([nn.Conv2d(inputs, outputs, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()])
+            self.layers.extend([kind(inputs, outputs, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()])
         for inputs, outputs in pairwise((8, 8, 16, 32)):
-            self.layers.extend([nn.ConvTranspose2d(inputs, outputs, (3, 2), stride=2), nn.ReLU(inplace=True)])
-        self.layers.append(nn.Conv2d(32, 1, 3, padding=1))
+            self.layers.extend([TransposedConv2d(inputs, outputs, (3, 2), stride=2), nn.ReLU(inplace=True)])
+        self.layers.append(MergingConv2d(32))
 
     def forward(self, values: Tensor, observed: Tensor) -> Tensor:
         channels = values.shape[1]
         image = pad(values, (0, 0, 0, max(15 - channels, (7 - channels) % 8))).unsqueeze(1)
-        return self.layers(image.to(memory_format=torch.channels_last))[:, 0, :channels]
+        return self.layers(image)[:, 0, :channels]
 
 
 class Generator(nn.Module):
@@ -42,21 +72,22 @@ class Generator(nn.Module):
             nn.Linear(latent, start[0] * start[1] * start[2]),
             nn.ReLU(inplace=True),
             nn.Unflatten(1, start),
-            nn.ConvTranspose2d(256, 128, 4, 2, 1),
+            TransposedConv2d(256, 128, 4, 2, 1),
             nn.ReLU(inplace=True),
-            nn.ConvTranspose2d(128, 64, 4, 2, 1),
+            TransposedConv2d(128, 64, 4, 2, 1),
             nn.ReLU(inplace=True),
-            nn.ConvTranspose2d(64, 1, (3, 4), 2, 1),
+            TransposedConv2d(64, 1, (3, 4), 2, 1),
         )
 
     def forward(self, noise: Tensor) -> Tensor:
-        return self.layers(noise)[:, 0, : self.channels, : self.frames]
+        return self.layers(noise)[:, 0, : self.channels, : self.frames].float()
 
 
 def critic(channels: int, frames: int) -> nn.Sequential:
-    layers = nn.Sequential(nn.Unflatten(1, (1, channels)))
-    for inputs, outputs in pairwise((1, 64, 128, 256)):
-        layers.extend([nn.Conv2d(inputs, outputs, 5, 2, 2), nn.ReLU(inplace=True)])
+    layers = nn.Sequential(nn.Unflatten(1, (1, channels)), FirstConv2d(1, 64, 5, 2, 2), nn.ReLU(inplace=True))
+    for inputs, shrunk in ((64, 2), (128, 4)):
+        size = (-(-channels // shrunk), -(-frames // shrunk))
+        layers.extend([HalvingConv2d(inputs, 2 * inputs, 5, size), nn.ReLU(inplace=True)])
     return layers.extend([nn.Flatten(), nn.Linear(256 * _eighth(channels) * _eighth(frames), 1)])
 
 
@@ -69,4 +100,4 @@ class Imputer(nn.Module):
         self.layers.append(nn.Linear(512, channels * frames))
 
     def forward(self, values: Tensor, observed: Tensor) -> Tensor:
-        return self.layers(values).view(values.shape)
+        return self.layers(values).view(values.shape).float()

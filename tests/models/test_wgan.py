@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from imputebench.models.networks import song2020, temporal
-from imputebench.training.wgan import gradient_penalty, slope, wasserstein
+from imputebench.models.networks.wgan import gradient_penalty, slope, wasserstein
 
 
 def linear_critic(weight):

@@ -4,17 +4,33 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv_transpose1d, conv_transpose2d
 
+from imputebench.models.networks.winograd import HalvingConv2d, shared_kernels
+
+WINDOWS_AT_ONCE = 48  # beyond which transformed images fall out of the cache
+
+
+def critic_gradients(critic: nn.Sequential, real: Tensor, generated: Tensor, penalty: float) -> Tensor:
+    """Add the gradients of the critic's loss to its weights', and return its estimate of the distance."""
+    total = torch.zeros((), device=real.device)
+    with shared_kernels(critic) as transformed:
+        size = WINDOWS_AT_ONCE if transformed else len(real)
+        for batches in zip(real.detach().split(size), generated.detach().split(size), strict=True):
+            share, distance = len(batches[0]) / len(real), wasserstein(critic, *batches)
+            (share * (penalty * gradient_penalty(critic, *batches) - distance)).backward()
+            total += share * distance.detach()
+    return total
+
 
 def wasserstein(critic: nn.Module, real: Tensor, generated: Tensor) -> Tensor:
     """The critic's estimate of the distance between two batches, from one pass over both."""
-    on_real, on_generated = critic(torch.cat([real, generated])).split([len(real), len(generated)])
+    on_real, on_generated = critic(torch.cat([real, generated])).float().split([len(real), len(generated)])
     return on_real.mean() - on_generated.mean()
 
 
 def gradient_penalty(critic: nn.Sequential, real: Tensor, generated: Tensor) -> Tensor:
     """How far the critic's slope is from 1, at random points between two batches [batch, channels, frames]."""
     between = torch.lerp(generated, real, torch.rand(len(real), 1, 1, device=real.device))
-    return (torch.linalg.vector_norm(slope(critic, between), dim=(1, 2)) - 1).square().mean()
+    return (torch.linalg.vector_norm(slope(critic, between).float(), dim=(1, 2)) - 1).square().mean()
 
 
 def slope(critic: nn.Sequential, points: Tensor) -> Tensor:
@@ -31,6 +47,8 @@ def slope(critic: nn.Sequential, points: Tensor) -> Tensor:
     for layer, seen in zip(reversed(critic), reversed(passed), strict=True):
         if isinstance(layer, nn.Linear):
             gradient = gradient @ layer.weight
+        elif isinstance(layer, HalvingConv2d):
+            gradient = layer.input_gradient(gradient)
         elif isinstance(layer, nn.Conv1d | nn.Conv2d):
             transposed = conv_transpose1d if isinstance(layer, nn.Conv1d) else conv_transpose2d
             padding = [int(size) for size in layer.padding]
@@ -38,8 +56,7 @@ def slope(critic: nn.Sequential, points: Tensor) -> Tensor:
             left_over = [(size + 2 * pad - kernel) % stride for size, pad, kernel, stride in sizes]
             gradient = transposed(gradient, layer.weight, None, layer.stride, padding, left_over)
         elif isinstance(layer, nn.ReLU | nn.LeakyReLU):
-            leak = getattr(layer, "negative_slope", 0.0)
-            gradient = gradient * seen.sign().clamp_(min=leak)
+            gradient = torch.ops.aten.leaky_relu_backward(gradient, seen, getattr(layer, "negative_slope", 0.0), False)
         elif isinstance(layer, nn.Flatten | nn.Unflatten):
             gradient = gradient.reshape(seen.shape)
         else:
