@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -59,6 +60,39 @@ def test_training_fills_a_sensor_that_is_never_present(data):
     ours, zero = (score(one, data.test, mask).scores for one in (model, make_model("zero")))
     assert ours["rmse"] < 0.8 * zero["rmse"]
     assert ours["coverage"] > 0.6
+
+
+@pytest.fixture(scope="module")
+def short():
+    data = load_dataset("simulated_walk", subjects=3, trials=1, seconds=2.5)
+    model = make_model("adaptive_imputer", steps=50, memory=0)
+    model.fit(data.train, data.validation, Block(32))
+    return data, model
+
+
+@pytest.mark.parametrize(("own_error", "share"), [(0, 0), (0.1, 0), (0.25, 0.2), (10, 0.5)])
+def test_the_adapted_networks_share_is_the_least_squares_one(short, own_error, share, monkeypatch):
+    """With the two estimates off by e and by -1, the best share is e / (e + 1); below 0.2 it is dropped."""
+    data, network = short[0], copy.deepcopy(short[1].network)
+    truth = data.validation[0].values
+    monkeypatch.setattr(network, "steady_estimate", lambda *_: truth - 1)
+    network.choose_share(data.validation, Block(32), lambda gappy: truth + ~gappy.observed * own_error * 1.001)
+    assert network.share == pytest.approx(share, abs=1e-3)
+
+
+def test_adapting_changes_only_the_gaps_and_leaves_the_model_as_it_was(short):
+    data, model = copy.deepcopy(short)
+    gappy, fills = corrupt(data.test[0], Block(32)), []
+    for model.network.share in (0, 0.5, 0.5, 0):
+        fills.append(model.restore(gappy).values)
+    np.testing.assert_array_equal(fills[:2], fills[:1:-1])
+    np.testing.assert_array_equal(fills[0] == fills[1], gappy.observed)
+
+
+def test_weights_without_a_share_are_never_adapted(short):
+    older = make_model("adaptive_imputer", steps=50)
+    older.load_state({key: value for key, value in short[1].state().items() if key != "adapted_share"})
+    assert older.network.share == 0 and older.network.reach == short[1].network.reach
 
 
 def test_with_too_little_to_learn_from_it_interpolates_and_says_so():

@@ -11,6 +11,8 @@ import numpy as np
 from imputebench.errors import InputError
 from imputebench.recording import Recording
 
+Subjects = Sequence[str | int] | None
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -40,8 +42,8 @@ def digest(recordings: Iterable[Recording]) -> str:
 def split_by_subject(
     name: str,
     recordings: Sequence[Recording],
-    validation: Sequence[str | int] | None = None,
-    test: Sequence[str | int] | None = None,
+    validation: Subjects = None,
+    test: Subjects = None,
     *,
     simulated: bool = False,
     notes: Sequence[str] = (),
@@ -76,7 +78,7 @@ def split_by_subject(
     return Dataset(name, train, held_out, tested, simulated, tuple(notes))
 
 
-def _named(name: str, wanted: Sequence[str | int] | None, subjects: Sequence[str]) -> list[str]:
+def _named(name: str, wanted: Subjects, subjects: Sequence[str]) -> list[str]:
     # The command line turns subject 07 into the number 7.
     by_name = {subject.lstrip("0"): subject for subject in subjects} | {subject: subject for subject in subjects}
     absent = [str(subject) for subject in wanted or () if str(subject) not in by_name]
@@ -92,6 +94,10 @@ def dataset_folder(name: str, path: str | Path, *, fetchable: bool = True) -> Pa
     """`path` as an existing folder, or an error that says how to get the dataset."""
     folder = Path(path).expanduser()
     if not folder.is_dir():
-        get = f"Run `imputebench fetch {name}`, or set" if fetchable else "Set"
-        raise InputError(f"{folder} is not a folder. {get} data.path= to the folder that holds the recordings.")
+        raise InputError(f"{folder} is not a folder. {how_to_get(name, fetchable=fetchable)}")
     return folder
+
+
+def how_to_get(name: str, *, fetchable: bool = True) -> str:
+    get = f"Run `imputebench fetch {name}`, or set" if fetchable else "Set"
+    return f"{get} data.path= to the folder that holds the recordings."

@@ -1,10 +1,9 @@
 """HuGaDB's walking recordings (Chereshnev and Kertész-Farkas, 2017): six accelerometers on the legs."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from imputebench.datasets.dataset import Dataset, dataset_folder, split_by_subject
+from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
 from imputebench.datasets.numbers import read_numbers
 from imputebench.errors import InputError
 from imputebench.recording import Recording
@@ -18,8 +17,8 @@ SHORTEST = 256
 
 def load_hugadb(
     path: str | Path = "data/hugadb",
-    validation: Sequence[str | int] | None = ("10", "11"),
-    test: Sequence[str | int] | None = ("12", "13", "14"),
+    validation: Subjects = ("10", "11"),
+    test: Subjects = ("12", "13", "14"),
 ) -> Dataset:
     folder = dataset_folder("hugadb", path)
     columns = [f"acc_{sensor}_{axis}" for sensor in SENSORS for axis in "xyz"]
@@ -32,8 +31,5 @@ def load_hugadb(
                 Recording.from_sensors(values, sensors, name=file.stem, subject=named[1], rate=NOMINAL_RATE)
             )
     if not recordings:
-        raise InputError(
-            f"{folder} holds no HuGaDB_v1_walking_<subject>_<n>.txt. Run `imputebench fetch hugadb`, "
-            "or set data.path= to the folder that does."
-        )
+        raise InputError(f"{folder} holds no HuGaDB_v1_walking_<subject>_<n>.txt. {how_to_get('hugadb')}")
     return split_by_subject("hugadb", [one for one in recordings if len(one) >= SHORTEST], validation, test)

@@ -7,14 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from imputebench.datasets.bvh_cache import read_cached
-from imputebench.datasets.dataset import Dataset, dataset_folder, split_by_subject
-from imputebench.errors import InputError
+from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
+from imputebench.errors import InputError, listed
 from imputebench.motion.poses import THESIS_JOINTS, joints_of, set_aside_t_pose, skeleton_of
 from imputebench.recording import Recording
 
 CMU_METRES = 0.056444
-
-Subjects = Sequence[str | int] | None
 
 
 def load_cmu(path: str | Path = "data/cmu", validation: Subjects = ("07",), test: Subjects = ("02", "08")) -> Dataset:
@@ -80,8 +78,7 @@ def _read_folder(name: str, path: str | Path, *, fetchable: bool = True) -> list
         file for file in folder.rglob("*") if file.suffix.lower() == ".bvh" and not file.name.startswith(".")
     )
     if not files:
-        get = f"Run `imputebench fetch {name}`, or set" if fetchable else "Set"
-        raise InputError(f"{folder} holds no .bvh files. {get} data.path= to a folder that does.")
+        raise InputError(f"{folder} holds no .bvh files. {how_to_get(name, fetchable=fetchable)}")
     clips = []
     for file, clip in zip(files, read_cached(folder, files), strict=True):
         parts = file.relative_to(folder).with_suffix("").parts
@@ -104,6 +101,6 @@ def _require_one(what: str, clips: Sequence[Recording], trait: Callable[[Recordi
     usual, count = Counter(traits).most_common(1)[0]
     if odd := [clip.name for clip, own in zip(clips, traits, strict=True) if own != usual]:
         raise InputError(
-            f"data=bvh: {', '.join(odd[:5])}{' and more' if len(odd) > 5 else ''} differ(s) in {what} from the "
+            f"data=bvh: {listed(odd)} differ(s) in {what} from the "
             f"{count} clip(s) like {clips[traits.index(usual)].name}. Keep one {what} in a folder; {remedy}."
         )

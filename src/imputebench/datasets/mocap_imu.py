@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from imputebench.datasets.dataset import Dataset, split_by_subject
-from imputebench.datasets.mocap import Subjects, read_cmu, read_edinburgh
+from imputebench.datasets.dataset import Dataset, Subjects, split_by_subject
+from imputebench.datasets.mocap import read_cmu, read_edinburgh
 from imputebench.motion.accelerometers import read_accelerometers
 
 # Plain walking among subjects 01 to 09, as (subject or trial).

@@ -1,11 +1,10 @@
 """Running, from UCI's Daily and Sports Activities (Altun, Barshan and Tunçel, 2010): five units at 25 Hz."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from imputebench.datasets.dataset import Dataset, dataset_folder, split_by_subject
+from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
 from imputebench.datasets.numbers import read_numbers
 from imputebench.errors import InputError
 from imputebench.recording import Floats, Recording
@@ -17,16 +16,13 @@ RATE = 25.0
 
 def load_uci_dsa(
     path: str | Path = "data/uci_dsa",
-    validation: Sequence[str | int] | None = ("4",),
-    test: Sequence[str | int] | None = ("5", "6", "7", "8"),
+    validation: Subjects = ("4",),
+    test: Subjects = ("5", "6", "7", "8"),
 ) -> Dataset:
     folder = dataset_folder("uci_dsa", path)
     people = sorted(folder.glob("**/a12/p[0-9]*"))
     if not people:
-        raise InputError(
-            f"{folder} holds no a12/p<subject>/s<01-60>.txt. Run `imputebench fetch uci_dsa`, "
-            "or set data.path= to the folder that does."
-        )
+        raise InputError(f"{folder} holds no a12/p<subject>/s<01-60>.txt. {how_to_get('uci_dsa')}")
     recordings = [
         Recording.from_sensors(
             np.concatenate([_segment(person / f"s{number:02}.txt") for number in range(1, SEGMENTS + 1)]),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from imputebench.datasets.dataset import Dataset, dataset_folder, split_by_subject
+from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, split_by_subject
 from imputebench.errors import InputError, listed
 from imputebench.formats import mvn
 from imputebench.formats.columns import UNNAMED, folded
@@ -25,8 +25,8 @@ _DESCRIPTIONS = {
 def load_xsens(
     path: str | Path,
     sensors: Sequence[str] = LOWER_BODY,
-    validation: Sequence[str | int] | None = None,
-    test: Sequence[str | int] | None = None,
+    validation: Subjects = None,
+    test: Subjects = None,
     acceleration: str = "auto",
 ) -> Dataset:
     """`acceleration` is `free`, `gravity` or `segment`; `auto` takes the first of these that a file has."""

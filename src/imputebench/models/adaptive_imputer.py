@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -11,17 +12,18 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from imputebench.corruptions.base import Corruption
 from imputebench.errors import InputError
 from imputebench.models.adaptive import kernel
-from imputebench.models.adaptive.blend import COVERAGE, NORMAL_REACH
-from imputebench.models.adaptive.stretch import Stretch
+from imputebench.models.adaptive.blend import NORMAL_REACH
+from imputebench.models.adaptive.stretch import Stretch, frames_a_step
 from imputebench.models.base import Model, State
 from imputebench.models.linear import Linear
 from imputebench.recording import Floats, Recording, Restoration
 
-STEP_RATE = 60.0
+if TYPE_CHECKING:
+    from imputebench.models.adaptive.network import Network
+
 LONGEST_STRETCH = 32_768
 FEWEST_FRAMES = 64
 SENSORS_AT_FULL_MEMORY = 6
-DELAYS = (0, 37, 74, 111)
 
 
 @dataclass
@@ -38,8 +40,7 @@ class AdaptiveImputer(Model):
     def __post_init__(self) -> None:
         if not (0 <= self.memory <= 16_384 and self.steps >= 0):
             raise InputError("model.memory must be from 0 to 16384, and model.steps 0 or more.")
-        self.network: Model | None = None
-        self.network_reach: dict[str, float] = {}
+        self.network: Network | None = None
 
     @property
     def adapts(self) -> bool:
@@ -49,31 +50,21 @@ class AdaptiveImputer(Model):
     def fit_uses_corruption(self) -> bool:
         return self.steps > 0
 
-    def _new_network(self) -> Model:
-        from imputebench.models.conv_ae import ConvAe
+    def _new_network(self) -> "Network":
+        from imputebench.models.adaptive.network import Network  # torch is slow to import
 
-        network = ConvAe(skips=True, window=256, batch_size=16, steps=self.steps, remounting=0.2, learning_rate=3e-3)
-        return network.using(self.runtime)
+        return Network(self.steps, self.runtime)
 
     def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         if not self.steps or not train:
             return
         network = self._new_network()
         network.fit(train, validation, corruption)
-        self.network, self.log = network, network.log
-        # Where a sensor is never present the recording has nothing to say, so the interval comes from here.
-        misses = []
-        for truth in validation:
-            for columns in truth.groups.values():
-                values = truth.values.copy()
-                values[:, columns] = np.nan
-                miss = np.abs(_steady_estimate(network, truth.with_values(values)) - truth.values)
-                misses.append(np.where(np.isnan(values), miss, np.nan))
-        reach = np.nan_to_num(np.nanquantile(np.concatenate(misses), COVERAGE, axis=0))
-        self.network_reach = dict(zip(validation[0].channels, reach.tolist(), strict=True))
+        self.network, self.log = network, network.model.log
+        network.choose_share(validation, corruption, lambda gappy: self.restore(gappy).values)
 
     def restore(self, recording: Recording) -> Restoration:
-        network = self.network if set(self.network_reach) <= set(recording.channels) else None
+        network = self.network if self.network and set(self.network.reach) <= set(recording.channels) else None
         values, reach, notes = self._fallback(recording, network)
         bounds = np.linspace(0, len(recording), -(-len(recording) // LONGEST_STRETCH) + 1, dtype=int)
         # Sensors run side by side, which uses the cores better than threads inside each small product.
@@ -88,22 +79,25 @@ class AdaptiveImputer(Model):
                     )
                 if (columns := np.flatnonzero(counts >= FEWEST_FRAMES)).size:
                     values[first:last, columns], reach[first:last, columns] = self._fill(part, columns, network, pool)
+        if network:
+            values = values + network.correction(recording, values)
         lower, upper = _saturation(recording.values)
         values, low, high = (np.clip(one, lower, upper) for one in (values, values - reach, values + reach))
         return Restoration(values, low, high, tuple(sorted(notes)))
 
-    def _fallback(self, recording: Recording, network: Model | None) -> tuple[Floats, Floats, set[str]]:
+    def _fallback(self, recording: Recording, network: "Network | None") -> tuple[Floats, Floats, set[str]]:
         """Values, half-widths and notes for the cells of channels that have too little to learn from."""
-        start = Restoration(_steady_estimate(network, recording)) if network else Linear().restore(recording)
+        start = Restoration(network.steady_estimate(recording)) if network else Linear().restore(recording)
         notes = set(start.notes)
         if self.network and not network:
             notes.add("the sensors are not those of the training set, so only the recording itself was learned from")
         spreads = NORMAL_REACH * np.ma.masked_invalid(recording.values).std(axis=0).filled(0)
-        reach = [self.network_reach.get(*channel) for channel in zip(recording.channels, spreads.tolist(), strict=True)]
+        known = network.reach if network else {}
+        reach = [known.get(*channel) for channel in zip(recording.channels, spreads.tolist(), strict=True)]
         return start.values, ~recording.observed * np.array(reach), notes
 
     def _fill(
-        self, part: Recording, columns: np.ndarray, network: Model | None, pool: Executor
+        self, part: Recording, columns: np.ndarray, network: "Network | None", pool: Executor
     ) -> tuple[Floats, Floats]:
         raw = part.values[:, columns]
         centre, deviation = np.nanmean(raw, axis=0), np.nanstd(raw, axis=0)
@@ -113,31 +107,23 @@ class AdaptiveImputer(Model):
             assert network is not None
             values = part.values.copy()
             values[:, columns] = standard * scale + centre
-            return (network.restore(part.with_values(values)).values[:, columns] - centre) / scale
+            return (network.model.restore(part.with_values(values)).values[:, columns] - centre) / scale
 
         groups = [np.flatnonzero(np.isin(columns, group)).tolist() for group in part.groups.values()]
         groups += [[column] for column in range(len(columns)) if not any(column in group for group in groups)]
-        step = int(np.clip(round((part.rate or STEP_RATE) / STEP_RATE), 1, 16))
-        stretch = Stretch((raw - centre) / scale, groups, step, prior if network else None, pool)
+        stretch = Stretch((raw - centre) / scale, groups, frames_a_step(part), prior if network else None, pool)
         # With many sensors each remembers less, which keeps the cost per frame of the recording in bounds.
         memory = int(self.memory * min(SENSORS_AT_FULL_MEMORY / max(len(stretch.sensors), 1), 1) ** 0.5)
         filled, reach = stretch.fill(memory and max(memory, kernel.FEWEST_FRAMES))
         return np.where(np.isnan(raw), filled * deviation + centre, raw), reach * deviation
 
     def state(self) -> State:
-        return self.network.state() | {"network_reach": self.network_reach} if self.network else {}
+        return self.network.state() if self.network else {}
 
     def load_state(self, state: State) -> None:
         if state:
-            self.network, self.network_reach = self._new_network(), dict(state["network_reach"])
+            self.network = self._new_network()
             self.network.load_state(state)
-
-
-def _steady_estimate(network: Model, recording: Recording) -> Floats:
-    """A strided network answers differently as a recording is delayed, and the mean of its answers errs less."""
-    delayed = (recording.with_values(np.pad(recording.values, ((delay, 0), (0, 0)), "edge")) for delay in DELAYS)
-    total = sum(network.restore(one).values[delay:] for one, delay in zip(delayed, DELAYS, strict=True))
-    return np.where(recording.observed, recording.values, total / len(DELAYS))
 
 
 def _saturation(values: Floats) -> tuple[Floats, Floats]:

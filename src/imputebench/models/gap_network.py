@@ -1,9 +1,12 @@
 """What every network that fills gaps shares: scaling, batches, validation, cross-fading and its state."""
 
+import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -18,6 +21,7 @@ from imputebench.training import loop
 from imputebench.training.device import resolve_device
 from imputebench.training.gap_batches import Windows, remount
 from imputebench.training.loop import Lesson, Losses, seeded
+from imputebench.training.runtime import Runtime
 from imputebench.training.scaling import Scaling
 from imputebench.training.weights import load_weights, weights_of
 from imputebench.training.windows import crossfade
@@ -87,6 +91,20 @@ class GapNetwork(Model):
         self.log = loop.train(lesson, self.runtime)
         for row in self.log.history:
             row["epoch"] = row["step"] / epoch
+
+    def adapted(self, recording: Recording, steps: int, batch_size: int) -> Self:
+        """A copy that has trained for `steps` more on the observed part of `recording`, if that fills a window."""
+        if not steps or len(recording) < self.window:
+            return self
+        twin, alone = deepcopy(self), [recording]
+        twin.batch_size = batch_size
+        optimisers, step = twin.prepare(replace(twin.material(alone, alone), remount=lambda values: values))
+        # With no truth to validate on, each score is lower than the last, so that the last weights are kept.
+        countdown = itertools.count(0, -1)
+        lesson = Lesson(twin.network, optimisers, step, lambda: next(countdown), steps, batch_size)
+        with torch.enable_grad():
+            loop.train(lesson, Runtime(self.runtime.seed))
+        return twin
 
     def material(self, examples: Sequence[Recording], gappy: Sequence[Recording]) -> Material:
         def windows(recordings: Sequence[Recording]) -> Windows:

@@ -3,11 +3,10 @@
 import contextlib
 import inspect
 import io
-import itertools
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,7 @@ from torch import Tensor, nn
 from imputebench.errors import InputError
 from imputebench.models.gap_network import GapNetwork, Material, Step
 from imputebench.recording import Recording, Restoration
-from imputebench.training.loop import Lesson, Losses, adam, descend, train
-from imputebench.training.runtime import Runtime
-from imputebench.training.weights import load_weights, weights_of
+from imputebench.training.loop import Losses, adam, descend
 
 # Sizes for the options that PyPOTS gives no default.
 SIZES = {"n_layers": 2, "d_model": 128, "n_heads": 4, "d_k": 32, "d_v": 32, "d_ffn": 256, "rnn_hidden_size": 128}
@@ -54,18 +51,8 @@ class PyPots(GapNetwork):
 
     def restore(self, recording: Recording) -> Restoration:
         # While `fit` validates there is no log yet, and the weights are judged as they are.
-        if not (self.adapts and self.log.history) or len(recording) < self.window:
-            return super().restore(recording)
-        trained = {name: value.copy() for name, value in weights_of(self.network).items()}
-        # With no truth to validate on, each score is lower than the last, so that the last weights are kept.
-        alone, countdown = [recording], itertools.count(0, -1)
-        optimisers, step = self.prepare(replace(self.material(alone, alone), remount=lambda values: values))
-        lesson = Lesson(self.network, optimisers, step, lambda: next(countdown), self.adapt_steps, self.batch_size)
-        try:
-            train(lesson, Runtime(self.runtime.seed))
-            return super().restore(recording)
-        finally:
-            load_weights(self.network, trained)
+        steps = self.adapt_steps if self.log.history else 0
+        return GapNetwork.restore(self.adapted(recording, steps, self.batch_size), recording)
 
     def _imputer_class(self) -> Any:
         try:

@@ -10,6 +10,7 @@ import numpy as np
 
 from imputebench.formats.trial import Signal
 from imputebench.motion import rotations
+from imputebench.motion.poses import bridge
 from imputebench.recording import Floats
 
 FEWEST_STEPS = 64
@@ -58,14 +59,14 @@ class Encoded:
         """The levels that take `steps` through each gap, bent evenly so as to meet the far side."""
         if not self.signal.is_rotation:
             path = np.cumsum(steps, axis=0)
-            return path + _interpolated(self.levels - path)
+            return path + bridge(self.levels - path)
         path, reach = rotations.rotvec_to_quaternion(steps), 1
         while reach < len(path):  # the running product, in log(frames) passes
             path[reach:], reach = rotations.multiply(path[:-reach], path[reach:]), 2 * reach
         offset = rotations.multiply(self.levels, rotations.invert(path))
         seen = ~np.isnan(offset[:, 0])
         offset[seen] = rotations.continuous(offset[seen])
-        return rotations.multiply(rotations.normalise(_interpolated(offset)), path)
+        return rotations.multiply(rotations.normalise(bridge(offset)), path)
 
     def decode(self, levels: Floats) -> Floats:
         """`values`, with what was lost taken from `levels`."""
@@ -130,11 +131,6 @@ def error_unit(signal: Signal) -> str:
 
 def _degrees(signal: Signal) -> float:
     return 180 / np.pi if signal.unit == "rad" else 1.0
-
-
-def _interpolated(values: Floats) -> Floats:
-    frames = np.arange(len(values))
-    return np.column_stack([np.interp(frames, frames[~np.isnan(v)], v[~np.isnan(v)]) for v in values.T])
 
 
 def _held(values: Floats) -> Floats:

@@ -11,11 +11,17 @@ from imputebench.models.adaptive import kernel
 from imputebench.models.adaptive.analogues import Analogues
 from imputebench.models.adaptive.autoregression import Autoregression, bridge
 from imputebench.models.adaptive.blend import Evidence, blend, depth_classes
-from imputebench.recording import Floats, Mask, spans
+from imputebench.recording import Floats, Mask, Recording, spans
 
+STEP_RATE = 60.0
 MOST_RELATED = 18
 ROUGH_MEMORY = 768
 REPLAYED_FRAMES, MOST_REPLAYS = 700, 6
+
+
+def frames_a_step(recording: Recording) -> int:
+    """The estimators count time in steps of about 1/60 s, so that they see as far at any rate."""
+    return int(np.clip(round((recording.rate or STEP_RATE) / STEP_RATE), 1, 16))
 
 
 @dataclass(frozen=True)

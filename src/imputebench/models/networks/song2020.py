@@ -24,9 +24,8 @@ class TransposedConv2d(nn.ConvTranspose2d):
     def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         assert self.bias is not None and not isinstance(self.padding, str)
         images = input.contiguous(memory_format=torch.channels_last)
-        return torch.conv_transpose2d(images, self.weight, None, self.stride, self.padding).add_(
-            self.bias[:, None, None]
-        )
+        images = torch.conv_transpose2d(images, self.weight, None, self.stride, self.padding)
+        return images.add_(self.bias[:, None, None])
 
 
 class FirstConv2d(nn.Conv2d):

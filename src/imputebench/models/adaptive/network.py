@@ -1,0 +1,85 @@
+"""The trained part of `adaptive_imputer`: a U-Net, and what the validation subjects showed about it."""
+
+from collections.abc import Callable, Sequence
+from itertools import cycle
+
+import numpy as np
+
+from imputebench.corruptions.base import Corruption, corrupt
+from imputebench.models.adaptive.blend import COVERAGE
+from imputebench.models.adaptive.stretch import frames_a_step
+from imputebench.models.base import State
+from imputebench.models.conv_ae import ConvAe
+from imputebench.recording import Floats, Recording
+from imputebench.training.runtime import Runtime
+
+DELAYS = (0, 37, 74, 111)
+SHORT = 1024  # steps of about 1/60 s. In a longer recording, the regression leaves an adapted network nothing to add.
+STEPS_FOR_EACH_ADAPTING, ADAPTING_BATCH = 25, 8
+TRIALS = 4
+LEAST_SHARE, MOST_SHARE = 0.2, 0.5
+
+
+class Network:
+    """`reach` is each channel's 90% half-width when its sensor is absent.
+
+    `share` is the weight, in a short recording's fill, of a copy that has been adapted to that recording.
+    """
+
+    def __init__(self, steps: int, runtime: Runtime) -> None:
+        self.model = ConvAe(skips=True, window=256, batch_size=16, steps=steps, remounting=0.2, learning_rate=3e-3)
+        self.model.using(runtime)
+        self.adapting_steps = steps // STEPS_FOR_EACH_ADAPTING
+        self.reach: dict[str, float] = {}
+        self.share = 0.0
+
+    def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
+        self.model.fit(train, validation, corruption)
+        misses = []
+        for truth in validation:
+            for columns in truth.groups.values():
+                values = truth.values.copy()
+                values[:, columns] = np.nan
+                miss = np.abs(self.steady_estimate(truth.with_values(values)) - truth.values)
+                misses.append(np.where(np.isnan(values), miss, np.nan))
+        reach = np.nan_to_num(np.nanquantile(np.concatenate(misses), COVERAGE, axis=0))
+        self.reach = dict(zip(validation[0].channels, reach.tolist(), strict=True))
+
+    def choose_share(
+        self, validation: Sequence[Recording], corruption: Corruption, fill: Callable[[Recording], Floats]
+    ) -> None:
+        """By least squares on short excerpts, against the `fill` without it. A small share is not worth its time."""
+        pull, spread = 0.0, 0.0
+        for seed, whole in zip(range(TRIALS if self.adapting_steps else 0), cycle(validation), strict=False):
+            truth = whole.with_values(whole.values[: SHORT * frames_a_step(whole)])
+            gappy = corrupt(truth, corruption, seed)
+            filled = fill(gappy)
+            change = self._change(gappy, filled)
+            pull, spread = pull + np.nansum(change * (truth.values - filled)), spread + np.sum(change**2)
+        self.share = min(float(pull / spread), MOST_SHARE) if pull > LEAST_SHARE * spread else 0.0
+
+    def correction(self, recording: Recording, filled: Floats) -> Floats | float:
+        """What to add to the `filled` values."""
+        wanted = self.share and len(recording) <= SHORT * frames_a_step(recording)
+        return self.share * self._change(recording, filled) if wanted else 0.0
+
+    def _change(self, recording: Recording, filled: Floats) -> Floats:
+        """From `filled` to an adapted network's estimate, in the gaps of channels that it could learn from."""
+        gaps = ~recording.observed & recording.observed.any(axis=0) & np.isin(recording.channels, list(self.reach))
+        if not gaps.any() or len(recording) < self.model.window:
+            return np.zeros(filled.shape)
+        adapted = self.model.adapted(recording, self.adapting_steps, ADAPTING_BATCH)
+        return np.where(gaps, self.steady_estimate(recording, adapted) - filled, 0)
+
+    def steady_estimate(self, recording: Recording, model: ConvAe | None = None) -> Floats:
+        """A strided network answers differently as a recording is delayed, and the mean of its answers errs less."""
+        delayed = (recording.with_values(np.pad(recording.values, ((delay, 0), (0, 0)), "edge")) for delay in DELAYS)
+        answers = ((model or self.model).restore(one).values[-len(recording) :] for one in delayed)
+        return np.where(recording.observed, recording.values, sum(answers) / len(DELAYS))
+
+    def state(self) -> State:
+        return self.model.state() | {"network_reach": self.reach, "adapted_share": self.share}
+
+    def load_state(self, state: State) -> None:
+        self.model.load_state(state)
+        self.reach, self.share = dict(state["network_reach"]), float(state.get("adapted_share", 0))
