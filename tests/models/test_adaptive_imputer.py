@@ -89,6 +89,12 @@ def test_adapting_changes_only_the_gaps_and_leaves_the_model_as_it_was(short):
     np.testing.assert_array_equal(fills[0] == fills[1], gappy.observed)
 
 
+def test_a_share_is_not_carried_to_recordings_far_longer_than_it_was_chosen_on(short, data):
+    network = copy.deepcopy(short[1].network)
+    network.share = 0.5
+    assert network.correction(corrupt(data.test[0], Block(32)), data.test[0].values) == 0
+
+
 def test_weights_without_a_share_are_never_adapted(short):
     older = make_model("adaptive_imputer", steps=50)
     older.load_state({key: value for key, value in short[1].state().items() if key != "adapted_share"})

@@ -23,7 +23,7 @@ LEAST_SHARE, MOST_SHARE = 0.2, 0.5
 class Network:
     """`reach` is each channel's 90% half-width when its sensor is absent.
 
-    `share` is the weight, in a short recording's fill, of a copy that has been adapted to that recording.
+    `share` is the weight of a copy that has been adapted to the recording, in the fill of one of `tried_length` steps.
     """
 
     def __init__(self, steps: int, runtime: Runtime) -> None:
@@ -31,7 +31,7 @@ class Network:
         self.model.using(runtime)
         self.adapting_steps = steps // STEPS_FOR_EACH_ADAPTING
         self.reach: dict[str, float] = {}
-        self.share = 0.0
+        self.share, self.tried_length = 0.0, 0.0
 
     def fit(self, train: Sequence[Recording], validation: Sequence[Recording], corruption: Corruption) -> None:
         self.model.fit(train, validation, corruption)
@@ -52,6 +52,7 @@ class Network:
         pull, spread = 0.0, 0.0
         for seed, whole in zip(range(TRIALS if self.adapting_steps else 0), cycle(validation), strict=False):
             truth = whole.with_values(whole.values[: SHORT * frames_a_step(whole)])
+            self.tried_length = max(self.tried_length, len(truth) / frames_a_step(truth))
             gappy = corrupt(truth, corruption, seed)
             filled = fill(gappy)
             change = self._change(gappy, filled)
@@ -59,9 +60,10 @@ class Network:
         self.share = min(float(pull / spread), MOST_SHARE) if pull > LEAST_SHARE * spread else 0.0
 
     def correction(self, recording: Recording, filled: Floats) -> Floats | float:
-        """What to add to the `filled` values."""
-        wanted = self.share and len(recording) <= SHORT * frames_a_step(recording)
-        return self.share * self._change(recording, filled) if wanted else 0.0
+        """What to add to the `filled` values. The other estimates gain more from a longer recording, so it falls."""
+        length = max(len(recording) / frames_a_step(recording), self.tried_length, 1)
+        share = self.share * self.tried_length / length
+        return share * self._change(recording, filled) if share >= LEAST_SHARE and length <= SHORT else 0.0
 
     def _change(self, recording: Recording, filled: Floats) -> Floats:
         """From `filled` to an adapted network's estimate, in the gaps of channels that it could learn from."""
@@ -78,8 +80,9 @@ class Network:
         return np.where(recording.observed, recording.values, sum(answers) / len(DELAYS))
 
     def state(self) -> State:
-        return self.model.state() | {"network_reach": self.reach, "adapted_share": self.share}
+        return self.model.state() | {"network_reach": self.reach, "adapted_share": [self.share, self.tried_length]}
 
     def load_state(self, state: State) -> None:
         self.model.load_state(state)
-        self.reach, self.share = dict(state["network_reach"]), float(state.get("adapted_share", 0))
+        self.reach = dict(state["network_reach"])
+        self.share, self.tried_length = state.get("adapted_share", (0.0, 0.0))
