@@ -14,7 +14,7 @@ noise: 0.055  # each Euler angle moves by up to 180 x noise degrees
 noise_kind: uniform
 seed: 0
 device: auto
-precision: auto  # of training the theses' own networks: float32, or bfloat16, which auto takes where the CPU has it
+precision: auto  # of training Song's own networks: float32, or bfloat16, which auto takes where the CPU has it
 out: outputs
 force: false
 score_train: false  # also score the training subjects, as Song's tables do

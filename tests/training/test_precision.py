@@ -2,26 +2,23 @@ import numpy as np
 import pytest
 import torch
 
-from imputebench import Block, InputError, RotationNoise, Runtime, load_dataset, make_model, score
+from imputebench import Block, InputError, Runtime, load_dataset, make_model, score
 from imputebench.training.device import uses_bfloat16
 
 SONG = {"architecture": "song2020", "window": 64, "remounting": 0.0}
 CASES = {
-    "rotation_dae": ("noise", "geodesic_deg", {"filters": 32, "window": 40, "batch_size": 4, "steps": 60}),
-    "conv_ae": ("gaps", "rmse", SONG | {"batch_size": 2, "steps": 12}),
-    "misgan": ("gaps", "rmse", SONG | {"batch_size": 1, "steps": 2, "imputer_learning_rate": 1e-4}),
+    "conv_ae": SONG | {"batch_size": 2, "steps": 12},
+    "misgan": SONG | {"batch_size": 1, "steps": 2, "imputer_learning_rate": 1e-4},
 }
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_bfloat16_moves_no_score_by_two_percent(name):
-    task, measure, options = CASES[name]
-    data = load_dataset("simulated_walk", task=task, subjects=3, trials=1, seconds=2)
-    corruption = Block(32) if task == "gaps" else RotationNoise(0.055)
-    models = [make_model(name, **options).using(Runtime(precision=one)) for one in ("float32", "bfloat16")]
+    data, corruption = load_dataset("simulated_walk", subjects=3, trials=1, seconds=2), Block(32)
+    models = [make_model(name, **CASES[name]).using(Runtime(precision=one)) for one in ("float32", "bfloat16")]
     for model in models:
         model.fit(data.train, data.validation, corruption)
-    full, reduced = (score(model, data.test, corruption).scores[measure] for model in models)
+    full, reduced = (score(model, data.test, corruption).scores for model in models)
     assert reduced != full and reduced == pytest.approx(full, rel=0.02)
     assert {value.dtype for key, value in models[1].state().items() if "network" in key} == {np.dtype("float32")}
 

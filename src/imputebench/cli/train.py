@@ -22,7 +22,7 @@ The same command resumes a run that was stopped, and skips one that is done.
   experiment=      song2020 or delacruz2020: a thesis's own settings
   seed=            (0)
   device=          auto cpu cuda cuda:N
-  precision=       auto float32 bfloat16: of training the theses' own networks
+  precision=       auto float32 bfloat16: of training with experiment=song2020
   out=             the folder that run folders are made in (outputs)
   force=true       redo a run that is done
   score_train=true score the training subjects too

@@ -109,8 +109,9 @@ class RotationDae(Model):
 
         epoch = len(WindowSampler(lengths, self.window, -(-self.window // 2)))
         steps = self.epochs * -(-epoch // self.batch_size) if self.steps is None else self.steps
-        lesson = Lesson(self.network, [optimiser], step, validate, steps, self.batch_size, self.anneal, bfloat16=True)
-        return train(lesson, self.runtime)
+        return train(
+            Lesson(self.network, [optimiser], step, validate, steps, self.batch_size, self.anneal), self.runtime
+        )
 
     def _pairs(
         self, windows: list[Recording], corruption: Corruption, rng: np.random.Generator

@@ -56,8 +56,9 @@ class Network:
             gappy = corrupt(truth, corruption, seed)
             filled = fill(gappy)
             change = self._change(gappy, filled)
-            pull, spread = pull + np.nansum(change * (truth.values - filled)), spread + np.sum(change**2)
-        self.share = min(float(pull / spread), MOST_SHARE) if pull > LEAST_SHARE * spread else 0.0
+            pull += float(np.nansum(change * (truth.values - filled)))
+            spread += float(np.sum(change**2))
+        self.share = min(pull / spread, MOST_SHARE) if pull > LEAST_SHARE * spread else 0.0
 
     def correction(self, recording: Recording, filled: Floats) -> Floats | float:
         """What to add to the `filled` values. The other estimates gain more from a longer recording, so it falls."""

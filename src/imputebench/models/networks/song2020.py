@@ -42,6 +42,7 @@ class MergingConv2d(nn.Conv2d):
         super().__init__(inputs, 1, 3, padding=1)
 
     def forward(self, input: Tensor) -> Tensor:
+        assert self.bias is not None
         return torch.conv_transpose2d(input, self.weight.flip(2, 3).transpose(0, 1), padding=1) + self.bias
 
 
