@@ -12,6 +12,7 @@ from imputebench.datasets.simulated import load_simulated
 from imputebench.formats.bvh import read_bvh, write_bvh
 from imputebench.models.networks.delacruz2020 import RotationAutoencoder
 from imputebench.training.loop import adam, descend
+from imputebench.training.memory import keep_freed_memory
 
 CHANNELS, FILTERS, KERNEL, FRAMES, DROPOUT = 84, 256, 25, 240, 0.15
 
@@ -29,10 +30,12 @@ def rotation_autoencoder(size: str) -> Pair:
     )
     fused, eager = adam(ours.parameters(), 1e-4), torch.optim.Adam(plain.parameters(), 1e-4)
     frames_first = windows.permute(2, 0, 1).contiguous()
-    return (
-        lambda: descend(fused, functional.mse_loss(ours(frames_first), frames_first)),
-        lambda: descend(eager, functional.mse_loss(plain(windows), windows)),
-    )
+
+    def our_step() -> None:
+        keep_freed_memory()
+        descend(fused, functional.mse_loss(ours(frames_first), frames_first))
+
+    return our_step, lambda: descend(eager, functional.mse_loss(plain(windows), windows))
 
 
 def bvh_reading(size: str) -> Pair:

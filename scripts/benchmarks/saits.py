@@ -1,5 +1,6 @@
 """The time to reach the RMSE that stock SAITS has on `hugadb`'s test subjects after 30 or 300 s of training."""
 
+import contextlib
 import itertools
 import sys
 import time
@@ -23,7 +24,8 @@ class StockSaits(ib.Model):
         self.seconds = seconds
 
     def fit(self, train, validation, corruption) -> None:
-        from pypots.imputation import SAITS
+        with contextlib.redirect_stdout(sys.stderr):  # its banner
+            from pypots.imputation import SAITS
 
         self.scaling = Scaling.of(train, per_recording=False)
         standard = [self.scaling.standardise(recording)[0] for recording in train]
