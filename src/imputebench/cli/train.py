@@ -20,6 +20,7 @@ The same command resumes a run that was stopped, and skips one that is done.
   noise_kind=      uniform gaussian correlated few_joints spikes missing
   budget=          standard (5 min on two cores, at most), quick (30 s), thesis
   experiment=      song2020 or delacruz2020: a thesis's own settings
+                   tuned_saits tuned_brits tuned_transformer: the strongest PyPOTS baselines
   seed=            (0)
   device=          auto cpu cuda cuda:N
   precision=       auto float32 bfloat16: of training with experiment=song2020
