@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv_transpose1d, conv_transpose2d
 
-from imputebench.models.networks.winograd import HalvingConv2d, shared_kernels
+from imputebench.models.networks.winograd import HalvingConv2d, pays, shared_kernels
 
 WINDOWS_AT_ONCE = 48  # beyond which transformed images fall out of the cache
 
@@ -47,7 +47,7 @@ def slope(critic: nn.Sequential, points: Tensor) -> Tensor:
     for layer, seen in zip(reversed(critic), reversed(passed), strict=True):
         if isinstance(layer, nn.Linear):
             gradient = gradient @ layer.weight
-        elif isinstance(layer, HalvingConv2d):
+        elif isinstance(layer, HalvingConv2d) and pays(gradient):
             gradient = layer.input_gradient(gradient)
         elif isinstance(layer, nn.Conv1d | nn.Conv2d):
             transposed = conv_transpose1d if isinstance(layer, nn.Conv1d) else conv_transpose2d

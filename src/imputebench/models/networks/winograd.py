@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 TILE = 4  # outputs along an axis for each transform
-POINTS = (0, 1, -1, 2, -0.5)  # with infinity, those at which float32 rounds least
+POINTS = (0, 1, -1, 2, -0.5)  # and infinity; small ones keep the rounding small
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,12 @@ class HalvingConv2d(nn.Conv2d):
         return _transforms(self.size, self.kernel_size[0], self.weight.dtype)
 
     def forward(self, input: Tensor) -> Tensor:
-        if not _pays(input):
+        if not pays(input):
             return super().forward(input)
         return _convolve(input, self.transforms.large, self._kernels().mT, self.transforms.small, self.bias)
 
     def input_gradient(self, gradient: Tensor) -> Tensor:
-        """The gradient at the input, from that at the output."""
-        if not _pays(gradient):
-            left_over = [1 - size % 2 for size in self.size]
-            return torch.conv_transpose2d(gradient, self.weight, None, 2, self.kernel_size[0] // 2, left_over)
+        """The gradient at the input, from that at the output, for a tensor on which the method `pays`."""
         return _convolve(gradient, self.transforms.small, self._kernels(), self.transforms.large)
 
     def _kernels(self) -> Tensor:
@@ -65,7 +62,7 @@ def shared_kernels(network: nn.Module) -> Iterator[bool]:
 
     It yields whether any layer has such a transform.
     """
-    layers = [layer for layer in network.modules() if isinstance(layer, HalvingConv2d) and _pays(layer.weight)]
+    layers = [layer for layer in network.modules() if isinstance(layer, HalvingConv2d) and pays(layer.weight)]
     kernels = [layer.transforms.kernels(layer.weight) for layer in layers]
     leaves = [one.detach().requires_grad_() for one in kernels]
     try:
@@ -79,7 +76,7 @@ def shared_kernels(network: nn.Module) -> Iterator[bool]:
             layer.shared = None
 
 
-def _pays(tensor: Tensor) -> bool:
+def pays(tensor: Tensor) -> bool:
     return tensor.is_cpu and not torch.is_autocast_enabled("cpu")
 
 
