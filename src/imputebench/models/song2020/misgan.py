@@ -13,6 +13,7 @@ from imputebench.core.recording import Recording
 from imputebench.models.base import State, check_count
 from imputebench.models.gap_networks.base import BatchSource, GapNetwork, StepFunction
 from imputebench.models.song2020 import residuals, temporal, thesis_networks
+from imputebench.models.song2020.thesis_critic import Critic
 from imputebench.models.song2020.wgan import critic_gradients
 from imputebench.training.loop import Losses, adam, full_precision, gradient_step, seeded
 from imputebench.training.windows import crossfade
@@ -73,7 +74,7 @@ class MisGan(GapNetwork):
         if self.architecture == "song2020":
             parts: dict[str, nn.Module] = {"imputer": thesis_networks.Imputer(channels, self.window)}
             parts |= {f"{pair}_generator": thesis_networks.Generator(self.latent, *size) for pair in PAIRS[:2]}
-            parts |= {f"{pair}_critic": thesis_networks.critic(*size) for pair in PAIRS}
+            parts |= {f"{pair}_critic": Critic(*size) for pair in PAIRS}
         else:
             parts = {"imputer": temporal.Hourglass(channels, self.imputer_width, skips=True)}
             parts |= {f"{pair}_generator": temporal.generator(self.latent, *size, self.gan_width) for pair in PAIRS[:2]}

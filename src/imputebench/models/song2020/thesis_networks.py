@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from imputebench.models.song2020 import winograd
+
 
 def _eighth(size: int) -> int:
     return -(-size // 8)
@@ -21,8 +23,11 @@ class TransposedConv2d(nn.ConvTranspose2d):
 
     def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         assert self.bias is not None and not isinstance(self.padding, str)
-        images = input.contiguous(memory_format=torch.channels_last)
-        images = torch.conv_transpose2d(images, self.weight, None, self.stride, self.padding)
+        if self.kernel_size == (4, 4) and winograd.pays(input):
+            images = winograd.double(input, self.weight, (2 * input.shape[2], 2 * input.shape[3]))
+        else:
+            images = input.contiguous(memory_format=torch.channels_last)
+            images = torch.conv_transpose2d(images, self.weight, None, self.stride, self.padding)
         return images.add_(self.bias[:, None, None])
 
 
@@ -79,20 +84,6 @@ class Generator(nn.Module):
 
     def forward(self, noise: Tensor) -> Tensor:
         return self.layers(noise)[:, 0, : self.channels, : self.frames].float()
-
-
-class GateReLU(nn.Module):
-    """ReLU with a constant gate. Through torch's own, the gradient penalty takes a whole backward pass of zeros."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        return input * (input > 0)
-
-
-def critic(channels: int, frames: int) -> nn.Sequential:
-    layers = nn.Sequential(nn.Unflatten(1, (1, channels)), FirstConv2d(1, 64, 5, 2, 2), GateReLU())
-    for inputs in (64, 128):
-        layers.extend([nn.Conv2d(inputs, 2 * inputs, 5, 2, 2), GateReLU()])
-    return layers.extend([nn.Flatten(), nn.Linear(256 * _eighth(channels) * _eighth(frames), 1)])
 
 
 class Imputer(nn.Module):

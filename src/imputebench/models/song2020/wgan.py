@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from imputebench.models.song2020 import winograd
+from imputebench.models.song2020.thesis_critic import Critic
 from imputebench.training.loop import full_precision
 
 
@@ -24,8 +26,11 @@ def wasserstein(critic: nn.Module, real: Tensor, generated: Tensor) -> Tensor:
 
 def gradient_penalty(critic: nn.Module, real: Tensor, generated: Tensor) -> Tensor:
     """How far the critic's slope is from 1, at random points between two batches [batch, channels, frames]."""
-    between = torch.lerp(generated, real, torch.rand(len(real), 1, 1, device=real.device)).requires_grad_()
-    score = critic(between).sum()
-    with full_precision():
-        (slope,) = torch.autograd.grad(score, between, create_graph=True)
+    between = torch.lerp(generated, real, torch.rand(len(real), 1, 1, device=real.device))
+    if isinstance(critic, Critic) and winograd.pays(between):
+        slope = critic.slope(between)
+    else:
+        score = critic(between.requires_grad_()).sum()
+        with full_precision():
+            (slope,) = torch.autograd.grad(score, between, create_graph=True)
     return (torch.linalg.vector_norm(slope.float(), dim=(1, 2)) - 1).square().mean()
