@@ -9,9 +9,8 @@ import pytest
 
 from imputebench.cli.main import main
 from imputebench.core.errors import InputError
-from imputebench.datasets import fetch as fetching
-from imputebench.datasets.download import Download
-from imputebench.datasets.fetch import fetch, find_download
+from imputebench.datasets.download import DOWNLOADS, Download, find_download
+from imputebench.datasets.fetch import fetch
 
 
 def checksum(path):
@@ -40,7 +39,7 @@ def site(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), partial(Busy, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         source = Download(f"http://127.0.0.1:{server.server_port}/", lambda: listing, "Cite us.")
-        monkeypatch.setattr(fetching, "DOWNLOADS", {"demo": source})
+        monkeypatch.setitem(DOWNLOADS, "demo", source)
         yield folder, listing
         server.shutdown()
 
@@ -97,7 +96,7 @@ def test_a_mirror_replaces_the_address(site, tmp_path):
     (folder / "copy").mkdir()
     (folder / "copy/a.txt").write_text("mirrored")
     listing["a.txt"] = None
-    out = fetch("demo", tmp_path / "out", fetching.DOWNLOADS["demo"].address + "copy")
+    out = fetch("demo", tmp_path / "out", DOWNLOADS["demo"].address + "copy")
     assert (out / "a.txt").read_text() == "mirrored"
 
 

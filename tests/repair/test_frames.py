@@ -75,6 +75,7 @@ def test_a_column_that_the_user_keeps_is_never_filled(table):
     assert fill(table, model="linear").filled["belt"].sum() == 50
     result = fill(table, model="linear", keep=["BEL*"])
     assert (result.data["belt"].equals(table["belt"]), result.filled.sum().sum()) == (True, 30)
+    assert GapFiller(model="linear", keep=["b?lt"]).fit_transform(table)["belt"].equals(table["belt"])
     with pytest.raises(InputError, match="no channel blet to keep"):
         fill(table, keep="blet")
 

@@ -15,7 +15,8 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--mirror", metavar="URL", help="another address with the same files")
     options = parser.parse_args(arguments)
 
-    from imputebench.datasets.fetch import fetch, find_download
+    from imputebench.datasets.download import find_download
+    from imputebench.datasets.fetch import fetch
 
     folder = fetch(options.dataset, options.out, options.mirror)
     print(f"{options.dataset} is in {folder}. {find_download(options.dataset).terms}")

@@ -10,7 +10,7 @@ from imputebench.core.errors import ImputeBenchError
 
 COMMANDS = {
     "inspect": "show what a recording holds, and what it has lost",
-    "repair": "fill the gaps in a sensor recording, or clean a BVH take",
+    "repair": "fill the gaps in a sensor or marker recording, or clean a BVH take",
     "train": "fit a model and score it on unseen people; -m sweeps",
     "evaluate": "score a finished run on other data, masks or noise",
     "report": "turn runs into tables, plots and a page",

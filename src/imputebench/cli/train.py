@@ -15,15 +15,16 @@ The same command resumes a run that was stopped, and skips one that is done.
   model=           gaps:  {" ".join(MODELS["gaps"])}
                    noise: {" ".join(MODELS["noise"])}
   mask=            block sensor packets blackout point subsequence recorded
-                   for optical markers: markers cluster occlusions
+                   for inertial sensors: awinda in_turn; for optical markers: markers cluster occlusions
   mask_len=        frames in a gap (32)
   representation=  quaternion euler axis_angle matrix sixd expmap
   noise=           rotation noise, as a share of 360 degrees (0.055)
   noise_kind=      uniform gaussian correlated few_joints spikes missing
+                   as trackers have it: smoothed bursts root positions flips held zeroed recorded
   budget=          standard (5 min on two cores, at most), quick (30 s), thesis
   experiment=      song2020 or delacruz2020: a thesis's own settings
                    tuned_saits tuned_brits tuned_transformer: the strongest PyPOTS baselines
-  metric=          further scores: draws, or your own; several as metric=a,b
+  metric=          further scores: draws, inertial, or your own; several as metric=a,b
   folds=           cross-validation by subject: a number of folds, or loo to leave one out
   fold=            only that fold, counted from 0; a sweep over it gives each fold a job of its own
   seed=            (0)

@@ -37,6 +37,12 @@ def interpolate_linearly(values: Floats) -> Floats:
     return flat.reshape(values.shape)
 
 
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    """[..., n, m] between the rows of [..., n, features] and those of [..., m, features]."""
+    squares = np.square(first).sum(axis=-1)[..., None] + np.square(second).sum(axis=-1)[..., None, :]
+    return np.maximum(squares - 2 * first @ second.mT, 0)
+
+
 def range_ends(values: Floats) -> tuple[Floats, Floats]:
     """Each channel's limits, where its extreme value recurs as at the end of a sensor's range; else infinite."""
     limits = []

@@ -9,11 +9,11 @@ import numpy as np
 from imputebench.core.arrays import Floats, Indices, Mask
 from imputebench.core.recording import Recording
 from imputebench.core.signals import Signal
+from imputebench.core.units import MILLIMETRES
 
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "dm": 100.0, "m": 1000.0, "in": 25.4, "meters": 1000.0, "metres": 1000.0}
 FEWEST_MARKERS = 3  # fewer have no shape, and are filled as any other signals
 FEWEST_IN_A_BODY = 4
-USUAL_RATE = 100.0  # Hz, for a recording that states none
+USUAL_MARKER_RATE = 100.0  # Hz, for a recording that states none
 _WIDEST_SPACING = {"m": 1, "cm": 20}  # from a marker to its nearest, which is 2 to 20 cm in nearly all marker sets
 
 
@@ -56,7 +56,7 @@ class Markers:
         positions[np.isnan(positions).any(axis=2)] = np.nan
         scale = MILLIMETRES[unit_of_markers(recording)]
         positions *= scale
-        return cls(positions, columns, scale, recording.rate or USUAL_RATE)
+        return cls(positions, columns, scale, recording.rate or USUAL_MARKER_RATE)
 
     @property
     def seen(self) -> Mask:

@@ -1,10 +1,15 @@
-"""Units of acceleration and angular velocity, as files spell them."""
+"""Units of length, acceleration and angular velocity, as files spell them."""
 
 import math
 import re
 
 METRES_A_SECOND_SQUARED = "m/s²"
 GRAVITY = 9.80665  # m/s²
+MILLIMETRES = {"mm": 1.0, "cm": 10.0, "dm": 100.0, "m": 1000.0, "in": 25.4} | {
+    prefix + metre: size
+    for prefix, size in (("milli", 1.0), ("centi", 10.0), ("", 1000.0))
+    for metre in ("metre", "metres", "meter", "meters")
+}
 _ACCELERATIONS = {
     r"m/?\(?s(ec)?(\^|\*\*)?[2²]\)?|m/s/s|mps2|m[ .*·]?s\^?[-⁻][2²]": 1.0,
     r"g'?s?": GRAVITY,

@@ -7,15 +7,8 @@ from imputebench.core.arrays import spans
 from imputebench.core.errors import InputError
 from imputebench.core.recording import Recording
 from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
-from imputebench.datasets.download import RAW, Download, checksums
 from imputebench.formats.folders import read_trial
 
-DOWNLOAD = Download(
-    f"{RAW}/JONGGON/DeepHumanPrediction/2e131b4b365e6f565c7ed8075a61f2b3c7b2d53a/"
-    "DeepHumanPrediction/Code/Master_Thesis/Dataset/c3d/",
-    checksums("accad"),
-    "Quoted as CC BY 3.0. Credit ACCAD, The Ohio State University.",
-)
 IN_VIEW = 0.75  # the share of the markers that is seen while the person is inside the capture volume
 SHORTEST = 3.0  # seconds
 

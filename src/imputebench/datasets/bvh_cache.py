@@ -43,7 +43,7 @@ def read_cached(folder: Path, files: Sequence[Path]) -> list[Recording]:
 def _stamp(folder: Path, files: Sequence[Path]) -> str:
     stats = [(file.relative_to(folder).as_posix(), file.stat()) for file in files]
     facts = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
-    parser = sorted([*FORMATS.glob("bvh*.py"), *FORMATS.glob("bvh/**/*.py"), *FORMATS.glob("decoding.py")])
+    parser = sorted([*FORMATS.glob("bvh/*.py"), FORMATS / "decoding.py"])
     return hashlib.sha256(repr(facts).encode() + b"".join(map(Path.read_bytes, parser))).hexdigest()[:16]
 
 

@@ -1,9 +1,7 @@
 """Downloading the public datasets."""
 
 import hashlib
-import importlib
 import logging
-import pkgutil
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -14,10 +12,9 @@ import requests
 from requests.adapters import HTTPAdapter, Retry
 from tqdm import tqdm
 
-from imputebench import datasets
 from imputebench.core.atomic import atomic_path
 from imputebench.core.errors import InputError
-from imputebench.datasets.download import RAW, Download, checksums
+from imputebench.datasets.download import SAME_FILES, find_download
 
 LARGEST_MEMBER = 1 << 28
 TIMEOUT = 30  # seconds
@@ -25,50 +22,6 @@ TIMEOUT = 30  # seconds
 RETRY = Retry(total=8, connect=2, read=2, backoff_factor=1, status_forcelist=(429, 500, 502, 503, 504))
 
 log = logging.getLogger(__name__)
-
-DOWNLOADS = {
-    "hugadb": Download(
-        f"{RAW}/ShounoLab/BDMD-VMF/659d4c37ff62146f1220cf26c021fba58fb05d91/data/Data/",
-        checksums("hugadb"),
-        "No licence is stated. Cite Chereshnev and Kertész-Farkas, AIST 2017.",
-    ),
-    "uci_dsa": Download(
-        f"{RAW}/faris0007/Daily-and-Sports-Activity-Detection/a224f057b1c4f232c1c66e48df1311e6b5444b6b/data/",
-        checksums("uci_dsa"),
-        "Quoted as CC BY 4.0. Cite Altun, Barshan and Tunçel, Pattern Recognition 2010.",
-    ),
-    "cmu": Download(
-        "https://github.com/jvcleave/MessCharacterCreatorApp/releases/download/cmu-bvh-2010-v1/",
-        lambda: {"cmu-bvh-01-09.zip": "8822d96dac5694cb5df35e017fa7df174a051249d48d70d6732a7b68953016d9"},
-        "Free to use, not to resell. Credit mocap.cs.cmu.edu, NSF EIA-0196217, and B. Hahne's conversion.",
-    ),
-    "edinburgh": Download(
-        f"{RAW}/Shimingyi/COMP3360_Data_Driven_Animation/ef24ca529df28d7a260336cb34cce8c352053979/"
-        "assignment_2/data/edin_locomotion/",
-        checksums("edinburgh"),
-        "For academic use. Cite Holden, Saito and Komura 2016.",
-    ),
-    "delacruz_clips": Download(
-        f"{RAW}/vladimirdlc/UniversalMotion/e761b869c31326a37e617af2d64ad2b105664609/data/decoding/",
-        lambda: dict.fromkeys(["144_21.bvh", "b0041_kicking.bvh", "gorilla_run.bvh", "gorilla_run_asymmetric.bvh"]),
-        "The clips of Table 5.3 in de la Cruz (2020), from CMU and Edinburgh and under their terms.",
-    ),
-}
-SAME_FILES = {"cmu_imu": "cmu", "edinburgh_imu": "edinburgh"}
-
-
-def find_download(name: str) -> Download:
-    """From the table above, or the `DOWNLOAD` of the module `imputebench.datasets.<name>`."""
-    known = dict(DOWNLOADS)
-    if name not in known:
-        for found in pkgutil.iter_modules(datasets.__path__):
-            module = importlib.import_module(f"{datasets.__name__}.{found.name}")
-            if hasattr(module, "DOWNLOAD"):
-                known[found.name] = module.DOWNLOAD
-    source = known.get(SAME_FILES.get(name, name))
-    if source is None:
-        raise InputError(f"There is no download called {name}. Use one of {', '.join([*known, *SAME_FILES])}.")
-    return source
 
 
 def fetch(name: str, folder: str | Path | None = None, mirror: str | None = None) -> Path:

@@ -9,17 +9,11 @@ import numpy as np
 from imputebench.core.errors import InputError
 from imputebench.core.recording import Recording
 from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
-from imputebench.datasets.download import RAW, Download, checksums
 from imputebench.datasets.signals import Names, assemble, choose, while_all_run
 from imputebench.formats.clocks.clock import Timing
 from imputebench.formats.registry import format_of
 from imputebench.formats.trial import Trial
 
-DOWNLOAD = Download(
-    f"{RAW}/simonperneel/MAI-Thesis-HAR/8b835b36536a6bd93aa7a597b37e5ec59ee41bd0/Data/Exported/",
-    checksums("mtw_activities"),
-    "No licence is stated. Credit S. Perneel's thesis, KU Leuven.",
-)
 FILE_NAME = re.compile(r"(tp(\d+)-\d+-([a-z]+))-000_00B42D71\.csv")
 SENSORS = {"00B42D71": "wrist", "00B42D0F": "thigh", "00B42D95": "ankle"}
 ACTIVITIES = ("walking", "running", "upstairs", "downstairs", "jumping")

@@ -13,16 +13,10 @@ from imputebench.core.arrays import Floats, Mask
 from imputebench.core.errors import InputError, counted
 from imputebench.core.recording import Recording
 from imputebench.datasets.dataset import Dataset, Subjects, dataset_folder, how_to_get, split_by_subject
-from imputebench.datasets.download import RAW, Download, checksums
 from imputebench.motion import rotations
 from imputebench.motion.reference import Reference, with_reference
 from imputebench.motion.skeleton import Skeleton
 
-DOWNLOAD = Download(
-    f"{RAW}/niemasd/UI-PRMD-Analysis/2c5bf130697b4dd7c6aafc1e75f5cb4b60f651c3/data/Segmented%20Movements/",
-    checksums("ui_prmd"),
-    "Public domain (PDDL). Cite Vakanski, Jun, Paul and Baker, Data 2018.",
-)
 KINECT_RATE, VICON_RATE = 30.0, 100.0
 JOINTS = (
     *("Waist", "Spine", "Chest", "Neck", "Head", "HeadTip"),

@@ -1,7 +1,6 @@
 """One unit for each quantity of a dataset, whatever its files use."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,11 +12,17 @@ from imputebench.core.errors import InputError
 from imputebench.core.inertial import ACCELERATIONS
 from imputebench.core.recording import Recording
 from imputebench.core.signals import Signal
-from imputebench.core.units import GRAVITY, METRES_A_SECOND_SQUARED, acceleration_scale, angular_velocity_scale
+from imputebench.core.units import (
+    GRAVITY,
+    METRES_A_SECOND_SQUARED,
+    MILLIMETRES,
+    acceleration_scale,
+    angular_velocity_scale,
+)
 
 # By quantity: the unit that it is scored in, and how many of that each spelling is.
 _UNITS: dict[str, tuple[str, dict[str, float]]] = {
-    "position": ("mm", {"mm|millimet(er|re)s?": 1, "cm|centimet(er|re)s?": 10, "m|met(er|re)s?": 1000}),
+    "position": ("mm", MILLIMETRES),
     "angle": ("deg", {"deg": 1, "rad": math.degrees(1)}),
 }
 
@@ -72,7 +77,7 @@ def _conversion(quantity: str, unit: str) -> tuple[str, float] | None:
         degrees = angular_velocity_scale(unit)
         return ("rad/s", math.radians(degrees)) if degrees else None
     common, scales = _UNITS.get(quantity, ("", {}))
-    return next(((common, scale) for spelling, scale in scales.items() if re.fullmatch(spelling, unit, re.I)), None)
+    return (common, scales[unit.lower()]) if unit.lower() in scales else None
 
 
 def _unit_by_gravity(recording: Recording) -> str | None:

@@ -23,7 +23,7 @@ from imputebench.formats.columns import folded
 from imputebench.formats.trial import Trial
 
 LOWER_BODY = ("Pelvis", "RightUpperLeg", "RightLowerLeg", "LeftUpperLeg", "LeftLowerLeg")
-ACCELERATIONS = {"free": "free acceleration", "gravity": "acceleration", "segment": "segment acceleration"}
+QUANTITIES = {"free": "free acceleration", "gravity": "acceleration", "segment": "segment acceleration"}
 _DESCRIPTIONS = {
     "free acceleration": "the sensors' free acceleration, without gravity",
     "acceleration": "the sensors' acceleration, with gravity",
@@ -47,9 +47,9 @@ def load_xsens(
     sensors = [sensors] if isinstance(sensors, str) else [str(sensor) for sensor in sensors]
     if not sensors or len(set(map(folded, sensors))) < len(sensors):
         raise InputError("data.sensors must name each sensor once, as in data.sensors=[Pelvis,LeftFoot].")
-    if acceleration not in ("auto", *ACCELERATIONS):
-        raise InputError(f"data.acceleration={acceleration} is unknown. Use auto, {', '.join(ACCELERATIONS)}.")
-    wanted = [ACCELERATIONS[acceleration]] if acceleration in ACCELERATIONS else list(ACCELERATIONS.values())
+    if acceleration not in ("auto", *QUANTITIES):
+        raise InputError(f"data.acceleration={acceleration} is unknown. Use auto, {', '.join(QUANTITIES)}.")
+    wanted = [QUANTITIES[acceleration]] if acceleration in QUANTITIES else list(QUANTITIES.values())
 
     recordings, kinds, simulated, has_gyroscopes = [], {}, False, False
     for trial in read_trials(folder, Timing(), first_of=wanted):

@@ -109,7 +109,7 @@ def find_signals(names: Sequence[str], rows: Floats, sensor: str = "sensor") -> 
                 key, axis = folded(stem), folded(match[-1][1])
                 while axis in groups[key]:
                     key += "+"  # the same names again, for another sensor
-                groups[key][axis], stems[key] = column, stem + f" {key.count('+') + 1}" * ("+" in key)
+                groups[key][axis], stems[key] = column, f"{stem} {key.count('+') + 1}" if "+" in key else stem
         for key, axes in groups.items():
             if signal := _grouped(stems[key], axes, names, rows, sample, sensor):
                 signals.append(signal)

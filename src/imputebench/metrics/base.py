@@ -16,6 +16,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+def hidden_cells(truth: Recording, corrupted: Recording) -> Mask:
+    """[frames, channels]: what the corruption hid. Cells that the truth itself lacks cannot be scored."""
+    return truth.observed & ~corrupted.observed
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """A test recording at each stage.
@@ -30,8 +35,7 @@ class Case:
 
     @property
     def hidden(self) -> Mask:
-        """[frames, channels]: what the corruption hid. Cells that the truth itself lacks cannot be scored."""
-        return self.truth.observed & ~self.corrupted.observed
+        return hidden_cells(self.truth, self.corrupted)
 
 
 @dataclass(frozen=True, eq=False)

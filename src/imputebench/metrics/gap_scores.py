@@ -9,6 +9,7 @@ from imputebench.core.arrays import Indices, Mask, spans
 from imputebench.core.errors import InputError, ModelError
 from imputebench.core.recording import Recording, Restoration
 from imputebench.core.signals import Signal
+from imputebench.metrics.base import hidden_cells
 from imputebench.metrics.dtw import dtw
 from imputebench.metrics.quantities import scored_signal
 
@@ -32,11 +33,6 @@ def score_gaps(
     pooled = {name: float(np.average(gaps[name], weights=gaps.cells)) for name in ("mse", "mae", "coverage", "width")
               if name in gaps}  # fmt: skip
     return {"dtw": float(gaps.dtw.mean()), "rmse": pooled["mse"] ** 0.5, **pooled}, gaps
-
-
-def hidden_cells(truth: Recording, corrupted: Recording) -> Mask:
-    """What the corruption hid. Cells that the truth itself lacks cannot be scored."""
-    return truth.observed & ~corrupted.observed
 
 
 def hidden_share(truths: Sequence[Recording], corrupted: Sequence[Recording]) -> float:

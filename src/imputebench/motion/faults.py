@@ -11,7 +11,7 @@ from imputebench.core.arrays import Floats, Mask, run_lengths, spans
 from imputebench.core.recording import Recording, Restoration
 from imputebench.motion import rotations
 from imputebench.motion.poses import complete, rate_of, rotating_joints, skeleton_of, varying
-from imputebench.motion.windows import frames_in, moving_max, moving_mean
+from imputebench.motion.windows import frames_in, middle_two, moving_max, moving_mean
 
 METRES_A_DEGREE = 0.0075  # a turn moves a limb's end about as far as this shift does
 LEAST_JUMP = 30.0  # degrees beyond the step that was to be expected, at 30 Hz
@@ -58,7 +58,7 @@ class CleanedTake(Restoration):
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class JointTrack:
     """One joint's quaternions [frames, 4], or its translations [frames, 3] in degrees' worth."""
 
     joint: int
@@ -101,15 +101,15 @@ class Track:
         return rotations.multiply(pose, rotations.multiply(rotations.invert(beyond), pose))
 
 
-def moving_tracks(take: Recording, values: Floats) -> list[Track]:
+def moving_tracks(take: Recording, values: Floats) -> list[JointTrack]:
     """The rotations and translations that change in the complete `values`."""
     skeleton, joints = skeleton_of(take), rotating_joints(take)
     joints = joints.only(joints.moving(values))
     quaternions, translations = joints.quaternions(values.astype(np.float32)), skeleton.translations(values)
     shifting = np.flatnonzero(varying(translations).any(axis=1)).tolist()
     return [
-        *(Track(joint, quaternions[:, place]) for place, joint in enumerate(joints.indices)),
-        *(Track(joint, translations[:, joint] * skeleton.unit / METRES_A_DEGREE) for joint in shifting),
+        *(JointTrack(joint, quaternions[:, place]) for place, joint in enumerate(joints.indices)),
+        *(JointTrack(joint, translations[:, joint] * skeleton.unit / METRES_A_DEGREE) for joint in shifting),
     ]
 
 
@@ -174,8 +174,8 @@ def _surprises(steps: Floats, least: float, rate: float) -> tuple[Floats, Floats
     """
     padded = np.pad(steps.astype(np.float32), ((2, 2), (0, 0), (0, 0)), mode="reflect")
     a, b, own, c, d = (padded[shift : shift + len(steps)] for shift in range(5))
-    expected = sum(_middle_two(a, b, c, d)) / 2
-    unrest = np.maximum(*_middle_two(*(rotations.length(step - expected) for step in (a, b, c, d))))
+    expected = sum(middle_two(a, b, c, d)) / 2
+    unrest = np.maximum(*middle_two(*(rotations.length(step - expected) for step in (a, b, c, d))))
     # Two jumps of half a turn may point the same way, and then make a small step between them look surprising.
     surprises = np.minimum(rotations.length(own - expected), 2 * rotations.length(own))
     # A real strike gathers speed along its way and loses it so. Without that, unrest nearby excuses only so much.
@@ -187,11 +187,7 @@ def _surprises(steps: Floats, least: float, rate: float) -> tuple[Floats, Floats
     return surprises, least + leeway + 3 * noise
 
 
-def _middle_two(a: Floats, b: Floats, c: Floats, d: Floats) -> tuple[Floats, Floats]:
-    return np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
-
-
-def _flips(track: Track, surprises: Floats, thresholds: Floats, least: float, rate: float) -> list[Fault]:
+def _flips(track: JointTrack, surprises: Floats, thresholds: Floats, least: float, rate: float) -> list[Fault]:
     """A jump that a later one takes back is a flip, and so is a tangle of jumps. Step i leads to frame i + 1."""
     is_jump = surprises > thresholds
     longest, tangle = max(frames_in(FLIP_SECONDS, rate), FLIP_FRAMES), frames_in(TANGLE, rate)
@@ -223,7 +219,7 @@ def _flips(track: Track, surprises: Floats, thresholds: Floats, least: float, ra
     return faults
 
 
-def _holds(track: Track, steps: Floats, least: float, rate: float) -> list[tuple[Fault, float]]:
+def _holds(track: JointTrack, steps: Floats, least: float, rate: float) -> list[tuple[Fault, float]]:
     """Each stretch in which the track is frozen amid motion, with the larger of the leaps at its ends."""
     speeds = rotations.length(steps)
     at_zero = rotations.length(track.path if track.in_position else track.path[:, 1:]) < 1e-7

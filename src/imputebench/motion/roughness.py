@@ -7,7 +7,7 @@ import numpy as np
 from imputebench.core.arrays import Floats, Mask, run_lengths
 from imputebench.motion.poses import USUAL_RATE
 from imputebench.motion.rotations import continuous, length
-from imputebench.motion.windows import moving_mean
+from imputebench.motion.windows import middle_two, moving_mean
 
 SMALLEST_SPIKE = 3.0  # degrees, at 120 Hz or more
 SHORTEST_BURST = 12  # frames
@@ -42,8 +42,7 @@ def find_spikes(coordinates: Floats, deviation: Floats, rate: float) -> Mask:
     around = _neighbours(np.pad(coordinates, ((2, 2), (0, 0), (0, 0)), mode="reflect"), 5)
     a, b, _, c, d = around
     # The middle two of the four neighbours: a second spike among them changes neither much.
-    one = np.maximum(np.minimum(a, b), np.minimum(c, d))
-    other = np.minimum(np.maximum(a, b), np.maximum(c, d))
+    one, other = middle_two(a, b, c, d)
     leap = length(coordinates - (one + other) / 2)
     speed = np.minimum(np.maximum(length(a - b), length(c - d)), length(b - c) + length(a - d))
     return leap > smallest_spike(rate) + 6 * deviation + 1.5 * np.maximum(length(one - other), speed / 2)

@@ -147,10 +147,6 @@ class Skeleton:
             else:
                 yield from (Signal(joint, "rotation", "deg", (column,), "angle") for column in angles)
 
-    def with_offsets(self, offsets: Floats) -> "Skeleton":
-        """The same joints with other bone lengths."""
-        return replace(self, offsets=offsets, header=None, trailer="")
-
     def world_positions(self, values: Floats) -> Floats:
         """[frames, joints, 3] in metres."""
         return self.unit * self.forward_kinematics(values)[0]

@@ -27,6 +27,11 @@ def feathered(flags: np.ndarray, half_width: int) -> Floats:
     return moving_mean(moving_mean(moving_max(flags, 2 * half), half), half).clip(0, 1).round(6)
 
 
+def middle_two(a: Floats, b: Floats, c: Floats, d: Floats) -> tuple[Floats, Floats]:
+    """Of four values, the two that are neither the least nor the greatest, in either order."""
+    return np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
+
+
 def frames_in(seconds: float, rate: float) -> int:
     return max(round(seconds * rate), 1)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +30,7 @@ from imputebench.motion.windows import feathered, frames_in
 from imputebench.pages.motion_plots import plot_angles
 from imputebench.repair.diagnosis.motion import Diagnosis, diagnose, with_rate
 from imputebench.repair.filling.gaps import default_limit
+from imputebench.repair.wildcards import matching
 from imputebench.training.runtime import Runtime
 
 RANGE_FADE = 0.05  # seconds
@@ -123,7 +123,7 @@ def clean_bvh(
         raise InputError(f"--max-gap {max_gap} is negative. Give 0 or more frames.")
     recording, warnings = parse_bvh(path)
     before = set_aside_t_pose(with_rate(recording, rate))
-    skeleton, names = skeleton_of(before), _matching(before, joints)
+    skeleton, names = skeleton_of(before), _chosen_joints(before, joints)
     in_range = _frame_range(path, frames, len(recording))[len(recording) - len(before) :]
     if model is None:
         from imputebench.models.denoiser.blind_denoiser import BlindDenoiser  # torch is slow to import
@@ -164,14 +164,13 @@ def clean_bvh(
     return Cleaning(before, after, table, method, strength, limit, notes, mended, left, diagnosis)
 
 
-def _matching(take: Recording, patterns: Sequence[str] | None) -> list[str]:
-    """A joint's exact name stands for that joint. Any other pattern is matched whatever its letter case."""
+def _chosen_joints(take: Recording, patterns: Sequence[str] | None) -> list[str]:
     names = list(take.groups)
     if patterns is None:
         return names
     chosen = []
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
-        found = [pattern] if pattern in names else [one for one in names if fnmatchcase(one.lower(), pattern.lower())]
+        found = matching(names, pattern)
         if not found:
             raise InputError(
                 f"The take {take.name} has no joint {pattern}. Its joints are {listed(names, 80)}: use those, "

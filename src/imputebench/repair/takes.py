@@ -19,7 +19,6 @@ from imputebench.repair.output.motion_summary import motion_page, summarise_moti
 
 CLEANER = "blind_denoiser"
 FILTERS = ("butterworth", "hampel", "savitzky_golay", "one_euro")
-OTHER_FORMATS = (".fbx", ".glb", ".gltf", ".dae", ".abc", ".anim", ".blend", ".usd", ".usda", ".usdc", ".usdz")
 UNTRAINED = (CLEANER, *FILTERS, "identity")
 
 
@@ -35,8 +34,6 @@ def repair_take(
     device: str = "auto",
 ) -> Facts:
     target, (joints, page) = destination.target(path), destination.beside([path], alone, (JOINTS_SUFFIX, ".html"))
-    if target.suffix.lower() in OTHER_FORMATS:
-        raise InputError(f"A take is written as BVH, not as {target.suffix}. End the name after -o with .bvh.")
     destination.check(page, [target, joints])
     choices = options.cleaning_choices()
     named = _noise_model(model, choices.pop("cutoff", None), device)

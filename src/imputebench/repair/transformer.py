@@ -1,5 +1,6 @@
 """`imputebench.fill` as a scikit-learn transformer."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,12 +27,14 @@ class GapFiller(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         model: str | Path | None = None,
         max_gap: int | None = None,
         fill_suspect: bool = False,
+        keep: Sequence[str] = (),
     ) -> None:
         self.rate = rate
         self.clock = clock
         self.model = model
         self.max_gap = max_gap
         self.fill_suspect = fill_suspect
+        self.keep = keep
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._checked(X, reset=True)

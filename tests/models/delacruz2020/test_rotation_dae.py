@@ -126,7 +126,7 @@ def test_an_epoch_is_a_pass_over_half_overlapping_windows(data):
 
 def test_bone_lengths_change_no_rotation(data, model):
     clip = data.test[0]
-    stretched = clip.skeleton.with_offsets(clip.skeleton.offsets * np.linspace(0.5, 2, 21)[:, None])
+    stretched = replace(clip.skeleton, offsets=clip.skeleton.offsets * np.linspace(0.5, 2, 21)[:, None])
     np.testing.assert_array_equal(model.restore(replace(clip, skeleton=stretched)).values, model.restore(clip).values)
 
 

@@ -14,7 +14,7 @@ from imputebench.models.denoiser.blind_denoiser import BlindDenoiser
 from imputebench.models.denoiser.planting import Footing, plant_feet
 from imputebench.models.denoiser.smoother_network import SmootherNetwork
 from imputebench.models.denoiser.smoother_training import make_examples, train_smoother
-from imputebench.models.denoiser.velocity_bands import integrate
+from imputebench.models.denoiser.velocity_bands import fading_displacements
 from imputebench.motion import rotations
 from imputebench.motion.feet import find_stance
 from imputebench.motion.poses import complete, joints_of
@@ -129,7 +129,7 @@ def test_integrating_changes_solves_its_least_squares_problem():
     changes, stiffness = rng.normal(size=(9, 2)), rng.uniform(1, 50, 9)
     design = np.vstack([np.eye(10), stiffness[:, None] ** 0.5 * np.diff(np.eye(10), axis=0)])
     wanted = np.vstack([np.zeros((10, 2)), stiffness[:, None] ** 0.5 * changes])
-    np.testing.assert_allclose(integrate(changes, stiffness), np.linalg.lstsq(design, wanted)[0])
+    np.testing.assert_allclose(fading_displacements(changes, stiffness), np.linalg.lstsq(design, wanted)[0])
 
 
 def test_the_smoother_learns(cleaner, walk):

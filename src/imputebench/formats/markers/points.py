@@ -9,8 +9,8 @@ from pathlib import Path
 
 from imputebench.core.arrays import Floats
 from imputebench.core.errors import InputError
-from imputebench.core.markers import MILLIMETRES
 from imputebench.core.signals import Signal
+from imputebench.core.units import MILLIMETRES
 from imputebench.formats.clocks.clock import Timing
 from imputebench.formats.columns import find_signals, rotation_kind, unit_of, without_unit
 from imputebench.formats.decoding import decode

@@ -8,9 +8,10 @@ import numpy as np
 
 from imputebench.core.arrays import Floats
 from imputebench.core.errors import listed
-from imputebench.core.markers import FEWEST_IN_A_BODY, MILLIMETRES, bodies, is_marker, unit_of_markers
+from imputebench.core.markers import FEWEST_IN_A_BODY, bodies, is_marker, unit_of_markers
 from imputebench.core.recording import Recording
 from imputebench.core.signals import UNNAMED, Signal
+from imputebench.core.units import MILLIMETRES
 from imputebench.formats.columns import unit_of, without_unit
 from imputebench.formats.markers.labels import are_markers
 from imputebench.motion.rigid_bodies import distances_from

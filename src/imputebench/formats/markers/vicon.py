@@ -36,4 +36,6 @@ class Vicon(PointFormat):
         names = [f"{group} {name}".strip() if name else "" for group, name in zip(groups, names, strict=True)]
         has_units = not head[row + 1][0]
         rate = stated_rate(f"rate {head[row - 2][0]}") if row >= 2 else None
-        return Layout.of(lines, dialect, with_units(names, head[row + 1] * has_units), row + 1 + has_units, rate)
+        if has_units:
+            return Layout.of(lines, dialect, with_units(names, head[row + 1]), row + 2, rate)
+        return Layout.of(lines, dialect, names, row + 1, rate)

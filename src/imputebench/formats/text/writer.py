@@ -52,9 +52,8 @@ def _with_flag_name(lines: Sequence[str], section: Section) -> list[str]:
     named = max(header, key=likeness, default=len(lines))
     for line in (i for i in header if i >= named):
         cells = _padded(layout.dialect.split(lines[line]), width)[:width]
-        lines[line] = layout.dialect.join([*cells, _spaced(name * (line == named), layout.dialect)]) + line_end(
-            lines[line]
-        )
+        added = _spaced(name if line == named else "", layout.dialect)
+        lines[line] = layout.dialect.join([*cells, added]) + line_end(lines[line])
     return lines
 
 

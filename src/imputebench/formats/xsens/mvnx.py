@@ -153,7 +153,7 @@ def write_mvnx(recording: Recording, path: str | Path, *, gravity: bool = False,
     with atomic_path(Path(path)) as partial, partial.open("w", encoding="utf-8") as file:
         file.write(
             '<?xml version="1.0" encoding="UTF-8"?>\n<mvnx xmlns="http://www.xsens.com/mvn/mvnx" version="4">\n'
-            f"\t<comment>{_SIMULATED * simulated}</comment>\n"
+            f"\t<comment>{_SIMULATED if simulated else ''}</comment>\n"
             f'\t<subject label={quoteattr(recording.subject)} frameRate="{recording.rate:g}">\n'
             f'\t\t<sensors>\n{sensors}\t\t</sensors>\n\t\t<frames sensorCount="{len(recording.groups)}">\n'
         )

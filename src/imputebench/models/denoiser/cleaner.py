@@ -13,7 +13,7 @@ from imputebench.models.denoiser.network import BandDenoiser
 from imputebench.models.denoiser.passages import noisy_passages, spiked_frames
 from imputebench.models.denoiser.planting import Footing, plant_feet
 from imputebench.models.denoiser.refill import refill, twist_shifts
-from imputebench.models.denoiser.smoother import Evidence, Smoothed, skeleton_tracks, smooth
+from imputebench.models.denoiser.smoother import Smoothed, SmootherInput, skeleton_tracks, smooth
 from imputebench.models.denoiser.smoother_network import SmootherNetwork
 from imputebench.motion import checks, rotations
 from imputebench.motion.faults import CleanedTake, Fault, fault_mask, faults_in, find_faults, keyed
@@ -82,7 +82,7 @@ class Cleaner:
         denoised = np.where(changes, denoise_bursts(self.angle_network, denoised, joints, rate), given)
         steadier = skeleton_tracks(skeleton, denoised)
         steadier[..., :3] += twists
-        evidence = Evidence.of(skeleton, tracks, steadier)
+        evidence = SmootherInput.of(skeleton, tracks, steadier)
         smoothed = smooth(self.smoother, evidence, np.array(skeleton.parents), rate)
 
         free = self.free & _animated(take, given)
@@ -114,7 +114,7 @@ class Cleaner:
         self,
         take: Recording,
         values: Floats,
-        evidence: Evidence,
+        evidence: SmootherInput,
         smoothed: Smoothed,
         gates: Floats,
         is_twisted: Mask,

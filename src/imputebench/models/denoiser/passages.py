@@ -3,7 +3,7 @@
 import numpy as np
 
 from imputebench.core.arrays import Mask, spans
-from imputebench.models.denoiser.smoother import Evidence, Smoothed
+from imputebench.models.denoiser.smoother import Smoothed, SmootherInput
 from imputebench.models.denoiser.velocity_bands import LEVER
 from imputebench.motion import rotations
 from imputebench.motion.roughness import smallest_spike
@@ -16,7 +16,7 @@ SMALL_SPIKE, SPIKY_SHARE = 0.04, 0.004
 WHITENESS = 1.0  # second differences over the noise itself, which is 2.4 for white noise
 
 
-def noisy_passages(evidence: Evidence, smoothed: Smoothed, rate: float) -> Mask:
+def noisy_passages(evidence: SmootherInput, smoothed: Smoothed, rate: float) -> Mask:
     """[frames, joints, 2] the stretches in which noise is likely throughout, and sure for a fifth of a second."""
     likely = moving_mean(np.dstack([smoothed.noisy_rotation, smoothed.noisy_position]), frames_in(0.1, rate))
     end_to_end = np.pad(np.moveaxis(likely, 0, -1), ((0, 0), (0, 0), (0, 1)))
@@ -26,13 +26,13 @@ def noisy_passages(evidence: Evidence, smoothed: Smoothed, rate: float) -> Mask:
     return noisy & ~_sudden_moves(np.any(noisy, axis=(1, 2)), evidence, smoothed, rate)[:, None, None]
 
 
-def spiked_frames(evidence: Evidence, rate: float) -> Mask:
+def spiked_frames(evidence: SmootherInput, rate: float) -> Mask:
     """[frames, joints] where the angle stage took out a spike. Small ones count only in a take with many large ones."""
     sizes = np.degrees(2 * evidence.removed[..., 1] / LEVER) / smallest_spike(rate)
     return sizes > (SMALL_SPIKE if (sizes > 1).mean() > SPIKY_SHARE else 1)
 
 
-def _sudden_moves(suspect: Mask, evidence: Evidence, smoothed: Smoothed, rate: float) -> Mask:
+def _sudden_moves(suspect: Mask, evidence: SmootherInput, smoothed: Smoothed, rate: float) -> Mask:
     """[frames] the suspect passages of an otherwise clean take in which the body also moves far more than elsewhere.
 
     Noise does not wait for a jump, but the shock of a landing does. White noise is noise wherever it is.

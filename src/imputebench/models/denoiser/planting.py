@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from imputebench.core.arrays import Floats
-from imputebench.models.denoiser.velocity_bands import integrate
+from imputebench.models.denoiser.velocity_bands import fading_displacements
 from imputebench.motion import rotations
 from imputebench.motion.checks import added_pops
 from imputebench.motion.feet import Stance, floor_heights
@@ -76,4 +76,4 @@ def _stilling(path: Floats, contact: Floats, rate: float) -> Floats:
     contact, steps = contact[:-1], np.diff(path, axis=0)
     excess = 1 - CREEP / np.maximum(rate * rotations.length(steps), CREEP)
     stiffness = ((RELEASE + (HOLDING - RELEASE) * contact) * rate) ** 2
-    return integrate(-(contact * excess)[:, None] * steps, stiffness)
+    return fading_displacements(-(contact * excess)[:, None] * steps, stiffness)

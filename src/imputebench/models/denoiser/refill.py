@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from imputebench.core.arrays import Floats, Indices, Mask, interpolate_linearly, spans
+from imputebench.core.arrays import Floats, Indices, Mask, interpolate_linearly, spans, squared_distances
 from imputebench.core.recording import Recording
 from imputebench.motion import checks, rotations
-from imputebench.motion.faults import METRES_A_DEGREE, Fault, Track, fault_mask, moving_tracks
+from imputebench.motion.faults import METRES_A_DEGREE, Fault, JointTrack, fault_mask, moving_tracks
 from imputebench.motion.poses import joints_of, rate_of, skeleton_of
 from imputebench.motion.windows import frames_in, moving_max, moving_mean
 
@@ -121,13 +121,13 @@ def predict(curves: Floats, witnesses: list[Floats], known: Mask, gap: Indices, 
             return np.hstack([poses[(moments + shift).clip(0, len(poses) - 1)] for shift in (-lag, 0, lag)])
 
         candidates = candidates[:: max(-(-len(candidates) // CANDIDATES), frames_in(1 / 30, rate))]
-        distances = _squared_distances(described(gap[:: -(-len(gap) // 8)]), described(candidates))
+        distances = squared_distances(described(gap[:: -(-len(gap) // 8)]), described(candidates))
         ranks = distances.argsort(axis=1).argsort(axis=1).min(axis=0)
         frames = np.union1d(frames, candidates[np.argsort(ranks)[:SIMILAR]])
         features = described(np.concatenate([frames, gap]))
         features = features - features.mean(axis=0)
         features /= np.sqrt(features.var(axis=0).sum()) + 1e-9
-        body_kernel = (features @ features.T + np.exp(-_squared_distances(features, features) / 2)) / 2
+        body_kernel = (features @ features.T + np.exp(-squared_distances(features, features) / 2)) / 2
     moments = np.concatenate([frames, gap])
     apart = np.abs(moments[:, None] - moments) * 3**0.5 / (CORRELATION * rate)
     time_kernel = (1 + apart) * np.exp(-apart)  # Matérn's, of smoothness 3/2
@@ -143,14 +143,10 @@ def predict(curves: Floats, witnesses: list[Floats], known: Mask, gap: Indices, 
     return mean + min(fits, key=lambda fit: fit[0])[1]
 
 
-def _bridged(track: Track, lost: Mask) -> Floats:
+def _bridged(track: JointTrack, lost: Mask) -> Floats:
     """A track as a curve of about unit size, with straight lines in place of what is lost."""
     if lost.all():
         return track.path
     curve = np.full(track.path.shape, np.nan)
     curve[~lost] = track.path[~lost] / DEGREES if track.in_position else rotations.continuous(track.path[~lost])
     return interpolate_linearly(curve)
-
-
-def _squared_distances(first: Floats, second: Floats) -> Floats:
-    return ((first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T).clip(min=0)

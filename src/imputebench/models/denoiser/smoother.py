@@ -17,7 +17,7 @@ BLOCK_SECONDS, MARGIN_SECONDS = 20, 2
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class SmootherInput:
     """The smoother's input: `tracks` [frames, joints, 7], and what `velocity_bands.split` takes beside them."""
 
     tracks: Floats
@@ -26,7 +26,7 @@ class Evidence:
     stance: Stance | None
 
     @classmethod
-    def of(cls, skeleton: Skeleton, given: Floats, tracks: Floats) -> "Evidence":
+    def of(cls, skeleton: Skeleton, given: Floats, tracks: Floats) -> "SmootherInput":
         """`given` are the tracks before the angle stage, and `tracks` those after it."""
         positions = tracks[..., :3]
         turned = np.minimum(*(rotations.length(tracks[..., 3:] + sign * given[..., 3:]) for sign in (1, -1)))
@@ -57,7 +57,7 @@ def skeleton_tracks(skeleton: Skeleton, values: Floats) -> Floats:
 
 
 @torch.no_grad()
-def smooth(network: SmootherNetwork, evidence: Evidence, parents: np.ndarray, rate: float) -> Smoothed:
+def smooth(network: SmootherNetwork, evidence: SmootherInput, parents: np.ndarray, rate: float) -> Smoothed:
     """A take of two frames or more."""
     frames, joints = evidence.heights.shape
     changes, verdicts = np.empty((frames - 1, joints, 7)), np.empty((3, frames - 1, joints))

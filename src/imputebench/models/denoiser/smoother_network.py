@@ -15,7 +15,7 @@ OVERVIEW = 20  # tokens on either side
 VERDICTS = ("noisy position", "noisy rotation", "standing")
 
 
-class Block(nn.Module):
+class BodyMixer(nn.Module):
     """Mixes each token with its neighbours in time, and with the whole body at that moment and over a second."""
 
     def __init__(self, dilation: int) -> None:
@@ -43,7 +43,7 @@ class SmootherNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.embed = nn.Linear(FEATURES, WIDTH)
-        self.blocks = nn.Sequential(*map(Block, DILATIONS))
+        self.blocks = nn.Sequential(*map(BodyMixer, DILATIONS))
         self.head = nn.Linear(WIDTH, 5 * BANDS + len(VERDICTS))
         nn.init.zeros_(self.head.weight)
 

@@ -14,7 +14,7 @@ from imputebench.metrics.world_scores import TruePaths
 from imputebench.models.denoiser.angle_stage import denoise_angles
 from imputebench.models.denoiser.muon import Muon
 from imputebench.models.denoiser.network import BandDenoiser
-from imputebench.models.denoiser.smoother import Evidence, skeleton_tracks
+from imputebench.models.denoiser.smoother import SmootherInput, skeleton_tracks
 from imputebench.models.denoiser.smoother_network import SmootherNetwork, velocity_changes
 from imputebench.models.denoiser.tracked_motion import clean_take, noisy_values, polished, tracker_errors, varied
 from imputebench.models.denoiser.velocity_bands import HIGH, Bands, anchored, split
@@ -74,7 +74,7 @@ def _example(angle_network: BandDenoiser, truth: Recording, noisy: np.ndarray, r
     given, tracks, true = (skeleton_tracks(skeleton, values) for values in (noisy, denoised, truth.values))
     for other in given, true:
         other[..., 3:] *= np.sign((other[..., 3:] * tracks[..., 3:]).sum(axis=-1, keepdims=True))
-    evidence = Evidence.of(skeleton, given, tracks)
+    evidence = SmootherInput.of(skeleton, given, tracks)
     heights = evidence.heights if rng.random() < 0.9 else np.full_like(evidence.heights, HIGH)
     bands = split(tracks, evidence.removed, heights, np.array(skeleton.parents), rate)
 

@@ -103,7 +103,7 @@ def split(tracks: Floats, removed: Floats, heights: Floats, parents: np.ndarray,
     return Bands(world, parent, stray, turn, direction, torch.cat(features, dim=1).mT.contiguous(), stride)
 
 
-def integrate(changes: Floats, stiffness: Floats) -> Floats:
+def fading_displacements(changes: Floats, stiffness: Floats) -> Floats:
     """[frames, n] displacements whose steps are near `changes` [steps, n], and that die away between them.
 
     They minimise the sum of their own squares and of `stiffness` [steps] times the squared misses of their steps. The
@@ -117,7 +117,7 @@ def integrate(changes: Floats, stiffness: Floats) -> Floats:
 
 def anchored(changes: Floats, rate: float) -> Floats:
     """Changes of steps as displacements that do not drift from the input."""
-    return integrate(changes, np.full(len(changes), (ANCHOR_SECONDS * rate) ** 2))
+    return fading_displacements(changes, np.full(len(changes), (ANCHOR_SECONDS * rate) ** 2))
 
 
 def _stray(world: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imputebench.core.arrays import Floats
+from imputebench.core.arrays import Floats, squared_distances
 from imputebench.models.markers.context import Context
 from imputebench.models.markers.references import View
 
@@ -83,13 +83,13 @@ def kernels(first: Features, second: Features) -> Floats:
     """[references, kernels, frames of the first, frames of the second], in the order of `WEIGHTS`."""
     lag = np.abs(first.seconds[:, None] - second.seconds)
     linear, drift = first.linear @ second.linear.mT, np.exp(-lag / DRIFT)
-    posture = _squared_distances(first.posture, second.posture)
+    posture = squared_distances(first.posture, second.posture)
     smooth = _matern_3(np.sqrt(posture) / POSTURE_SCALE)
     parts = (
         linear,
         smooth,
         first.acceleration @ second.acceleration.mT,
-        _matern_3(np.sqrt(posture + _squared_distances(first.motion, second.motion)) / MOTION_SCALE),
+        _matern_3(np.sqrt(posture + squared_distances(first.motion, second.motion)) / MOTION_SCALE),
         linear * drift,
         smooth * drift,
         _matern_3(lag / JITTER),
@@ -107,11 +107,6 @@ def diagonals(features: Features) -> Floats:
     values[:, 0] = values[:, 4] = np.square(features.linear).sum(axis=2)
     values[:, 2] = np.square(features.acceleration).sum(axis=2)
     return values
-
-
-def _squared_distances(first: Floats, second: Floats) -> Floats:
-    squares = np.square(first).sum(axis=2)[:, :, None] + np.square(second).sum(axis=2)[:, None]
-    return np.maximum(squares - 2 * first @ second.mT, 0)
 
 
 def _matern_3(distance: Floats) -> Floats:

@@ -41,9 +41,7 @@ class ConvAe(GapNetwork):
         optimiser = adam(self.network.parameters(), self.learning_rate)
 
         def step(index: int, rng: np.random.Generator) -> Losses:
-            truth, known = batches.examples.draw(self.batch_size, rng)
-            truth = batches.remount(truth)
-            shown = known & batches.gaps.draw_masks(self.batch_size, rng, self.mask_layers)
+            truth, known, shown = batches.draw_gappy(self.batch_size, rng, self.mask_layers)
             estimate = self.impute(truth * shown, shown)
             if self.whole_window:
                 loss = ((estimate - truth) * known).square().sum() / known.sum().clamp(min=1)

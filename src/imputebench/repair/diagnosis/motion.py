@@ -1,6 +1,5 @@
 """What a BVH take holds, and what is wrong with it. Nothing here imports torch or SciPy."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from imputebench.core.arrays import Floats, Mask
-from imputebench.core.errors import InputError
 from imputebench.core.recording import Recording
 from imputebench.formats.bvh import parse_bvh
+from imputebench.formats.clocks.clock import Timing
 from imputebench.motion import checks
 from imputebench.motion.charts import Chart
 from imputebench.motion.faults import Fault, fault_mask, find_faults
@@ -50,9 +49,7 @@ def diagnose(motion: Recording) -> Diagnosis:
 
 def with_rate(recording: Recording, rate: float | None) -> Recording:
     """`rate`, in Hz, overrules the file's own."""
-    if rate is not None and not (math.isfinite(rate) and rate > 0):
-        raise InputError(f"--rate {rate} is not a rate. Give the frames a second, such as 30.")
-    return replace(recording, rate=rate or recording.rate)
+    return replace(recording, rate=Timing(rate).rate or recording.rate)
 
 
 def describe_bvh(path: str | Path, rate: float | None = None) -> dict[str, Any]:

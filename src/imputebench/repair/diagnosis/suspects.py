@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from imputebench.core.arrays import Floats, Mask, run_lengths, spans
-from imputebench.core.markers import MILLIMETRES, is_marker
+from imputebench.core.markers import is_marker
 from imputebench.core.recording import Recording
 from imputebench.core.signals import Signal
+from imputebench.core.units import MILLIMETRES
 from imputebench.formats.placeholders import is_full_scale
 from imputebench.repair.diagnosis.markers import misplaced_markers
 

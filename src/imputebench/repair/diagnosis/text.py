@@ -64,7 +64,8 @@ def _sensor_lines(facts: Facts) -> list[str]:
         for sensor, loss in facts["loss"].items()
         if sensor in facts["sensors"]
     ]
-    header = ("sensor", "frames", "lost", "suspect", "gaps", "gap lengths (count)")
+    are_markers = all(set(held) == {"position"} for held in facts["units"].values())
+    header = ("marker" if are_markers else "sensor", "frames", "lost", "suspect", "gaps", "gap lengths (count)")
     return [f"Holds {', '.join(quantities)}.", "", tabulate(rows, header, disable_numparse=True), ""] if rows else []
 
 

@@ -15,7 +15,7 @@ from imputebench.motion.strapdown import Spans
 from imputebench.repair.filling.choice import Choice, choose
 from imputebench.repair.filling.copies import copy_gaps
 from imputebench.repair.filling.errors import FEWEST_COPIES, Copies, rms
-from imputebench.repair.filling.gaps import Block, size_classes
+from imputebench.repair.filling.gaps import GapBlock, size_classes
 from imputebench.repair.filling.limits import Limits
 from imputebench.repair.filling.methods import ADAPTIVE, MEAN, PHYSICS, PLAIN, Method, Versions
 from imputebench.repair.filling.novelty import Novelty
@@ -37,7 +37,7 @@ class BlockFiller:
     named: Method | None
     limits: Mapping[int, Limits]
 
-    def fill(self, block: Block) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
+    def fill(self, block: GapBlock) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
         """For each signal that has gaps and data here: the `OUTCOME` of its gaps, and their `CELL`s."""
         signals, named = self.recording.signals, self.named.name if self.named else None
         values = {i: self.recording.values[block.frames, signals[i].columns] for i in block.signals}
@@ -86,7 +86,7 @@ class BlockFiller:
         return choose(copies, versions[i], estimates, self.named.name if self.named else None)
 
     def _reconcile(
-        self, sensor: InertialSensor, block: Block, versions: Versions, choices: Mapping[int, Choice]
+        self, sensor: InertialSensor, block: GapBlock, versions: Versions, choices: Mapping[int, Choice]
     ) -> None:
         own = [
             Version({i: versions[i][turn] for i in choices}, {i: one.filled[turn] for i, one in choices.items()})

@@ -6,7 +6,7 @@ import numpy as np
 
 from imputebench.core.arrays import Mask
 from imputebench.models.replay import moved
-from imputebench.repair.filling.gaps import Block, frames_of, size_classes
+from imputebench.repair.filling.gaps import GapBlock, frames_of, size_classes
 
 HIDDEN_SHARE = 0.08  # of a signal in one round: hiding more would make the copies harder than the real gaps
 MOST_COPIES = 20  # of one gap in one round
@@ -14,7 +14,7 @@ FEWEST_ROUNDS, MOST_ROUNDS = 2, 6
 VALUES = 3_000_000  # in all the rounds of a block, unless that would leave fewer than the fewest
 
 
-def copy_gaps(block: Block, widths: Mapping[int, int]) -> list[dict[int, Mask]]:
+def copy_gaps(block: GapBlock, widths: Mapping[int, int]) -> list[dict[int, Mask]]:
     """For each round and each signal that has gaps, the [frames, columns] to hide; `widths` has its columns.
 
     Signals that were lost together are hidden together. Each class of length gets a part of what may be hidden:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from imputebench.core.arrays import Indices, Mask, blocks, spans
 from imputebench.core.recording import Recording
+from imputebench.motion.strapdown import Spans
 
 FRAMES_WITHOUT_RATE = 64
 MOST_CHANNELS = 96  # beyond this, each quantity is filled on its own
@@ -58,13 +59,12 @@ def axes_of(bits: int) -> list[int]:
 
 def frames_of(gaps: pd.DataFrame) -> tuple[Indices, Indices]:
     """Every frame of every gap, and the position in `gaps` of the gap that it is in."""
-    lengths = gaps["length"].to_numpy()
-    owners = np.repeat(np.arange(len(gaps)), lengths)
-    return np.arange(len(owners)) + (gaps["stop"].to_numpy() - np.cumsum(lengths))[owners], owners
+    runs = Spans(gaps["start"].to_numpy(), gaps["stop"].to_numpy())
+    return runs.frames, runs.owners
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class GapBlock:
     """Some `signals` in the `frames` that a model sees at once, and its `gaps`, counted from its own start."""
 
     signals: list[int]
@@ -75,7 +75,7 @@ class Block:
         return int(self.frames.stop - self.frames.start)
 
 
-def plan_blocks(recording: Recording, gaps: pd.DataFrame) -> list[Block]:
+def plan_blocks(recording: Recording, gaps: pd.DataFrame) -> list[GapBlock]:
     """Blocks of bounded size that hold each gap whole, so that time is linear and memory level."""
     together = sum(len(signal.columns) for signal in recording.signals) <= MOST_CHANNELS
     bundles: dict[str, list[int]] = {}
@@ -90,5 +90,5 @@ def plan_blocks(recording: Recording, gaps: pd.DataFrame) -> list[Block]:
             if len(own):
                 start, stop = max(0, core.start - CONTEXT), max(core.stop, own["stop"].max()) + CONTEXT
                 own = own.assign(start=own["start"] - start, stop=own["stop"] - start)
-                found.append(Block(signals, slice(start, int(min(stop, len(recording)))), own))
+                found.append(GapBlock(signals, slice(start, int(min(stop, len(recording)))), own))
     return found

@@ -9,8 +9,9 @@ from scipy.interpolate import CubicSpline
 from threadpoolctl import threadpool_limits
 
 from imputebench.core.arrays import Floats, Indices, spans
-from imputebench.core.markers import MILLIMETRES, Markers, bodies, marker_signals, unit_of_markers
+from imputebench.core.markers import Markers, bodies, marker_signals, unit_of_markers
 from imputebench.core.recording import Recording
+from imputebench.core.units import MILLIMETRES
 from imputebench.models.markers.base import gaps_of
 from imputebench.models.markers.imputer import impute
 from imputebench.models.replay import NORMAL_HALF_WIDTH

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
-from imputebench.core.arrays import Floats, Indices, Mask, interpolate_linearly, lacking
+from imputebench.core.arrays import Floats, Indices, Mask, interpolate_linearly, lacking, squared_distances
 from imputebench.core.recording import Recording
 from imputebench.core.signals import Signal
 from imputebench.motion import rotations
@@ -77,11 +77,10 @@ class Novelty:
             too_near = np.abs(np.arange(self.moments.shape[1])[:, None] - places) * self.stride < self.second
             nearest, profile = max(3, int(NEAREST * len(references))), []
             for moments in self.moments:
-                moments = moments * weights
-                squares = (references**2).sum(axis=1) - 2 * moments @ references.T + (moments**2).sum(axis=1)[:, None]
+                squares = squared_distances(moments * weights, references)
                 squares[too_near] = np.inf
                 profile.append(np.partition(squares, nearest, axis=1)[:, :nearest].mean(axis=1))
-            distances = np.sqrt(np.maximum(profile, 0))
+            distances = np.sqrt(profile)
             self._by_sensor[sensor] = (distances + 1e-6) / (np.median(distances[0, places]) + 1e-6)
         return self._by_sensor[sensor]
 

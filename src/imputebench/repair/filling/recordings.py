@@ -1,6 +1,5 @@
 """Fill the gaps of a recording, each with the method that did best on copies of it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,6 +33,7 @@ from imputebench.repair.filling.statuses import (
     sensor_statuses,
 )
 from imputebench.repair.progress import progress_bar
+from imputebench.repair.wildcards import matching
 
 LONGEST_REPLAY = 10  # times the limit
 
@@ -104,12 +104,12 @@ class Filling:
 
 
 def kept_signals(recording: Recording, patterns: Sequence[str]) -> list[int]:
-    """Those with a column whose name matches a pattern, in either case. `*` stands for any characters."""
-    wanted = [re.escape(one).replace(r"\*", ".*") for one in patterns]
+    """Those with a column whose name matches a pattern."""
+    kept = {name for pattern in patterns for name in matching(recording.channels, pattern)}
     return [
         number
         for number, signal in enumerate(recording.signals)
-        if any(re.fullmatch(one, recording.channels[column], re.I) for one in wanted for column in signal.columns)
+        if any(recording.channels[column] in kept for column in signal.columns)
     ]
 
 

@@ -11,7 +11,11 @@ from imputebench.core.errors import InputError
 from imputebench.core.outputs import Writer, check_outputs, write_outputs
 from imputebench.formats.registry import suffix_kinds
 
-_OTHER_FORMATS = {".fbx", ".glb", ".gltf", ".h5", ".html", ".json", ".mat", ".npy", ".parquet", ".xls"}
+# Suffixes that would promise a conversion, besides those of the formats that are read.
+_OTHER_FORMATS = {
+    *(".abc", ".anim", ".blend", ".dae", ".fbx", ".glb", ".gltf", ".usd", ".usda", ".usdc", ".usdz"),
+    *(".h5", ".html", ".json", ".mat", ".npy", ".parquet", ".xls"),
+}
 LEDGER = ".imputebench"  # the folder in which a study's output records what is done
 
 
@@ -36,9 +40,7 @@ class Destination:
                 raise InputError(f"{target} already holds files. Give -o a new folder, or add --force.")
         elif target.is_dir() or str(out).endswith(("/", os.sep)):
             target /= source.name
-        elif len(suffix_kinds(source) | suffix_kinds(target)) > 1 or target.suffix.lower() in _OTHER_FORMATS - {
-            source.suffix.lower()
-        }:
+        elif _names_another_format(source, target):
             raise InputError(f"A file is written back in its own format. End the name after -o with {source.suffix}.")
         return cls(source, target, force)
 
@@ -77,6 +79,11 @@ class Destination:
             own = (f"{self.out.resolve()}{os.sep}", f"{self.out.resolve()}.")
             paths = [path for path in paths if not str(path.absolute().parent.resolve() / path.name).startswith(own)]
         return {_identity(path) for path in paths if path.is_file()}
+
+
+def _names_another_format(source: Path, target: Path) -> bool:
+    is_foreign = target.suffix.lower() in _OTHER_FORMATS - {source.suffix.lower()}
+    return is_foreign or len(suffix_kinds(source) | suffix_kinds(target)) > 1
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -107,7 +107,7 @@ def as_line(facts: Facts) -> str:
         line += f"; left {counted(len(facts['left']), 'gap')}"
     if facts.get("verdict") == "cannot tell":
         line += "; no clock shows whether rows were lost"
-    return line + " (done before)" * ("done_before" in facts)
+    return f"{line} (done before)" if "done_before" in facts else line
 
 
 def method_ranges(row: Facts) -> str:

@@ -67,9 +67,10 @@ class Force:
 
     def meet(self, force: Floats, turns: Floats, gaps: Spans, totals: Floats) -> None:
         """Change the force in the gaps, so that each has its `total`."""
-        missed = totals - self.total(force, turns, gaps)
+        axes = self._axes(turns, gaps)
+        missed = totals - gaps.sum(rotations.rotate(axes, force[gaps.frames]))
         change = shares(gaps, np.ones(len(gaps.frames), bool)) * missed[gaps.owners]
-        force[gaps.frames] += rotations.rotate(rotations.invert(self._axes(turns, gaps)), change)
+        force[gaps.frames] += rotations.rotate(rotations.invert(axes), change)
 
     def _axes(self, turns: Floats, gaps: Spans) -> Floats:
         """For each frame of the gaps, the quaternion from the axes of its value to those of the gap's total."""
