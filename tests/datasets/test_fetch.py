@@ -101,7 +101,7 @@ def test_a_mirror_replaces_the_address(site, tmp_path):
 
 
 def test_an_unknown_dataset_lists_the_known(site):
-    with pytest.raises(InputError, match="Use one of demo"):
+    with pytest.raises(InputError, match=r"Use one of hugadb, .*demo"):
         fetch("nonesuch")
 
 
