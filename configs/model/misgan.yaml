@@ -15,6 +15,7 @@ gan_width: 48
 latent: 16
 adversarial: 1.0
 residual: true
+real_side: generated
 reconstruction: 1.0
 withheld_layers: 2
 imputer_noise: 0.1

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.nn.utils import parameters_to_vector
 
 from imputebench import Block, InputError, Runtime, corrupt, load_dataset, make_model
 from imputebench.training.loop import seeded
@@ -33,9 +34,10 @@ def test_no_part_counts_as_trained_at_a_learning_rate_of_zero(data):
     assert moved_parts(fitted(data, **TINY, learning_rate=0.0, imputer_learning_rate=0.0)) == set()
 
 
-def test_misgan_never_sees_the_hidden_training_values(data):
+@pytest.mark.parametrize("options", [{}, {"reconstruction": 0.0, "real_side": "observed"}])
+def test_misgan_never_sees_the_hidden_training_values(data, options):
     poisoned = [one.with_values(np.where(corrupt(one, Block(32)).observed, one.values, 1e6)) for one in data.train]
-    clean, dirty = (fitted(one, **TINY).state() for one in (data, replace(data, train=poisoned)))
+    clean, dirty = (fitted(one, **TINY, **options).state() for one in (data, replace(data, train=poisoned)))
     np.testing.assert_equal(clean, dirty)
 
 
@@ -45,6 +47,14 @@ def test_each_of_misgans_terms_trains_its_own_networks(data):
     assert moved_parts(fitted(data, **TINY, adversarial=0.0)) == {"imputer"}
     with pytest.raises(InputError, match="not both 0"):
         make_model("misgan", adversarial=0, reconstruction=0)
+
+
+@pytest.mark.parametrize(("real_side", "depends"), [("generated", True), ("observed", False)])
+def test_the_imputer_depends_on_the_data_generator_only_if_that_gives_the_real_side(data, real_side, depends):
+    models = [fitted(data, **TINY, reconstruction=0.0, real_side=real_side, beta=beta) for beta in (0.0, 50.0)]
+    first, second = (parameters_to_vector(model.part("imputer").parameters()) for model in models)
+    assert "imputer" in moved_parts(models[0])
+    assert first.equal(second) != depends
 
 
 def test_one_sum_gives_the_gradients_of_the_three_objectives(data):

@@ -28,7 +28,8 @@ class MisGan(GapNetwork):
     `adversarial` weighs the imputer's loss in equation 3.24, and 0 leaves all three GANs out. `reconstruction`
     weighs the error on observed cells that are withheld from the imputer; the thesis has no such term. With it,
     `residual` gives the imputation critic a generator of its own to train, which draws what the imputer's fill
-    leaves out, and the critic compares those draws with the withheld cells.
+    leaves out, and the critic compares those draws with the withheld cells. Otherwise that critic judges the fill,
+    and its `real_side` is the data generator's windows (`generated`), as in the thesis, or the `observed` ones.
     """
 
     remounting: float = 0.25
@@ -53,6 +54,7 @@ class MisGan(GapNetwork):
     tau: float = 0.0
     temperature: float = 0.66
     residual: bool = True
+    real_side: str = "generated"
 
     learns_from_complete_data = False
 
@@ -60,6 +62,8 @@ class MisGan(GapNetwork):
         super().__post_init__()
         if min(self.adversarial, self.reconstruction) < 0 or not (self.adversarial or self.reconstruction):
             raise InputError("model.adversarial and model.reconstruction must be 0 or more, and not both 0.")
+        if self.real_side not in ("generated", "observed"):
+            raise InputError(f"model.real_side={self.real_side} is unknown. Use generated or observed.")
         if self.critic_window < 1 or self.window % self.critic_window or self.critic_steps < 1:
             raise InputError("model.critic_window must divide model.window, and model.critic_steps be 1 or more.")
         if (self.architecture == "temporal" or self.draws_residuals) and self.critic_window % 8:
@@ -147,7 +151,7 @@ class MisGan(GapNetwork):
             losses: dict[str, Tensor] = {}
             objective = torch.zeros((), device=self.device)
             remounted, shown = batches.remount(values), observed
-            if self.reconstruction:
+            if self.reconstruction or self.real_side == "observed":
                 shown = observed & batches.gaps.draw_masks(self.batch_size, rng, self.withheld_layers)
             with torch.set_grad_enabled(updates_generators or bool(self.reconstruction)):
                 estimate = self.impute(remounted, shown)
@@ -160,6 +164,9 @@ class MisGan(GapNetwork):
                     data, masks = self.generate(len(real))
                     if self.draws_residuals:
                         complete, imputed = self._true_and_drawn(remounted, estimate.detach(), observed, shown)
+                    elif self.real_side == "observed":
+                        complete = self._pieces(self.masked(remounted, observed.float()))
+                        imputed = self._pieces(self.masked(torch.where(shown, remounted, estimate), observed.float()))
                     else:
                         # The imputer's windows were remounted, so those that they are compared with must be too.
                         complete = batches.remount(data)
