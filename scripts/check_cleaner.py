@@ -23,6 +23,7 @@ from imputebench.datasets.ui_prmd import load_ui_prmd
 from imputebench.formats.bvh import parse_bvh
 from imputebench.models.base import Model
 from imputebench.models.catalogue import make_model
+from imputebench.models.denoiser.cleaner import FEWEST_FRAMES
 from imputebench.motion import rotations
 from imputebench.motion.faults import fault_mask
 from imputebench.motion.poses import complete, joints_of, rate_of, set_aside_t_pose, skeleton_of
@@ -32,6 +33,7 @@ from imputebench.repair.takes import CLEANER, FILTERS
 from imputebench.runs.scoring import score
 
 RATES = (30, 120)
+LEVELS = (0.027, 0.055, 0.125, 0.25)
 JITTER = {"smoothed": 0.029, "root": 0.019}
 LARGE_MOVE = 0.03  # metres
 Rows = Iterator[list]
@@ -98,12 +100,24 @@ def white(cleaner: Model, options: argparse.Namespace) -> Rows:
     clips, angle_stage = load_cmu(options.data / "cmu").test, make_model(CLEANER)
     angle_stage.smoother = None
     yield ["Noise", "Level", "Angle stage", "Cleaner", "Slide: angle stage", "cleaner"]
-    noises = [RotationNoise(level) for level in (0, 0.027, 0.055, 0.125, 0.25)]
+    noises = [RotationNoise(level) for level in (0, *LEVELS)]
     for noise in noises + [
         RotationNoise(0.055, kind) for kind in ("gaussian", "correlated", "few_joints", "spikes", "missing")
     ]:
         scores = [score(model, clips, noise).scores for model in (angle_stage, cleaner)]
         yield [noise.kind, f"{noise.level:g}", *(one[key] for key in ("geodesic_deg", "foot_slide") for one in scores)]
+
+
+def skeletons(cleaner: Model, options: argparse.Namespace) -> Rows:
+    """Geodesic error under uniform noise, over that of a Butterworth filter which is tuned on each file's own truth."""
+    yield ["File", "Joints", "Hz", "Frames", *map(str, LEVELS)]
+    for clip in (clip for clip in _read(options.files) if len(clip) >= FEWEST_FRAMES):
+        ratios = []
+        for noise in map(RotationNoise, LEVELS):
+            models = cleaner, tuned("butterworth", [clip], noise, "geodesic_deg")
+            ours, filtered = (score(model, [clip], noise).scores["geodesic_deg"] for model in models)
+            ratios.append(ours / filtered)
+        yield [clip.name, len(joints_of(clip).names), round(rate_of(clip)), len(clip), *ratios]
 
 
 def clean(cleaner: Model, options: argparse.Namespace) -> Rows:
@@ -183,11 +197,11 @@ def _read(files: Sequence[Path]) -> Iterator[Recording]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (real, jitter, events, white, clean, punches, speed)}
+    parts = {part.__name__: part for part in (real, jitter, events, white, skeletons, clean, punches, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--data", type=Path, default="data", help="the folder that holds cmu, edinburgh and ui_prmd")
-    parser.add_argument("--files", type=Path, nargs="+", default=[], help="more clean takes, for the part `clean`")
+    parser.add_argument("--files", type=Path, nargs="+", default=[], help="clean takes, for `skeletons` and `clean`")
     options = parser.parse_args()
     cleaner = make_model(CLEANER)
     for part in map(parts.__getitem__, options.parts):

@@ -11,6 +11,7 @@ from imputebench.datasets.simulated import load_simulated
 from imputebench.datasets.ui_prmd import load_ui_prmd
 from imputebench.models.baselines.butterworth import Butterworth
 from imputebench.models.denoiser.blind_denoiser import BlindDenoiser
+from imputebench.models.denoiser.cleaner import Cleaner
 from imputebench.models.denoiser.planting import Footing, plant_feet
 from imputebench.models.denoiser.smoother_network import SmootherNetwork
 from imputebench.models.denoiser.smoother_training import make_examples, train_smoother
@@ -51,6 +52,18 @@ def test_a_clean_take_comes_back_number_for_number(cleaner, walk):
 def test_a_trackers_jitter_is_cleaned_better_than_by_the_best_butterworth(cleaner, walk, noise):
     best = Butterworth(tune_on="position_cm").tune([walk], [corrupt(walk, noise)])
     assert score(cleaner, [walk], noise).scores["position_cm"] < 0.95 * best
+
+
+def test_smoothing_that_would_do_harm_is_undone_without_bringing_white_noise_back(cleaner, walk, monkeypatch):
+    def with_a_pop(self, take, values, *_):
+        values = values.copy()
+        values[100, 1] += 200
+        return values
+
+    monkeypatch.setattr(Cleaner, "_smoothed", with_a_pop)
+    noisy = corrupt(walk, RotationNoise(0.055))
+    before, after = (distances(walk, one)[97:104].mean() for one in (noisy.values, cleaner.restore(noisy).values))
+    assert after < 0.6 * before
 
 
 def test_a_flip_is_turned_back_and_no_other_frame_changes(cleaner, walk):

@@ -93,14 +93,18 @@ class Cleaner:
         is_twisted = (skeleton.upwards(np.any(twists, axis=-1)) & in_fault)[..., None] & free
         gates = feathered(jittery | is_twisted, frames_in(FADE, rate))
         values = blend(take, refilled, denoised, skeleton.by_channel(gates + moving_max(spikes, 1) + missing))
+        unsmoothed = values = np.where(changes, values, given)
         if gates.any():
-            values = np.where(changes, values, given)
             values = self._smoothed(take, values, evidence, smoothed, gates, is_twisted[..., 0], free)
 
         is_mending = missing | is_twisted | spikes
         shares = np.where(is_mending, 1, min(self.smoothing, 1))
         if not np.array_equal(values, refilled):
             harm = _harm(take, tracks[..., :3], values, is_mending)
+            if harm.any():  # the angle stage's result may do none, and is then far better than the input
+                fades = feathered(harm, frames_in(FADE, rate))[:, None]
+                values = blend(take, values, unsmoothed, fades)
+                harm &= _harm(take, tracks[..., :3], unsmoothed, is_mending)
             shares = shares * np.where(missing, 1, 1 - feathered(harm, frames_in(FADE, rate))[:, None, None])
         values = blend(take, refilled, values, skeleton.by_channel(shares))
         if left:
@@ -159,7 +163,7 @@ def _animated(take: Recording, values: Floats) -> Mask:
 def _harm(take: Recording, before: Floats, values: Floats, is_mending: Mask) -> Mask:
     """[frames] around which `values` would add a pop or blunt a strike.
 
-    The whole body then keeps its input, since the changes of its joints make up for each other.
+    The whole body then does without them, since the changes of its joints make up for each other.
     """
     skeleton, rate = skeleton_of(take), rate_of(take)
     after = skeleton_tracks(skeleton, values)[..., :3]
