@@ -52,6 +52,22 @@ def test_a_fill_joins_a_marker_that_slips_on_the_skin_without_a_step(limb, hide)
     assert np.linalg.norm(filled[[160, 239], 5] - truth[[160, 239], 5], axis=1).max() < 0.3
 
 
+def test_a_fill_stays_smooth_up_to_the_trials_ends(limb, hide):
+    truth = limb(noise=0.02)[100:300]
+    truth[:, 5] += 0.5 * np.gradient(truth[:, 4], axis=0)  # soft tissue, which trails the bone
+    filled = impute(hide(truth, (5, 0, 30), (5, 170, 200)), 100)[0]
+    assert np.abs(np.diff(filled[:, 5] - truth[:, 5], 2, axis=0)).max() < 0.5
+
+
+def test_a_flicker_among_noisy_donors_is_filled_about_as_well_as_by_a_spline(limb, hide):
+    truth, starts = limb(noise=1.0), range(20, 380, 30)
+    truth[:, 5] = limb(noise=0.02)[:, 5]
+    gappy = hide(truth, *((5, start, start + 2) for start in starts))
+    spline = make_model("spline").restore(as_recording(gappy)).values.reshape(truth.shape)
+    ours, plain = (distances(filled, truth, gappy).mean() for filled in (impute(gappy, 100)[0], spline))
+    assert ours < 1.2 * plain
+
+
 def test_a_bystander_who_stood_still_does_not_drag_the_fill_along(limb, hide):
     truth = np.concatenate([limb(), limb(seed=1) + np.array([400, 0, 0])], axis=1)
     truth[:, :12] = truth[0, :12]

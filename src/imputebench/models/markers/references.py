@@ -46,9 +46,10 @@ class References:
         self.triads = _steadiest_triads(positions[context.frames], context)
 
     def view(self, frames: Indices) -> View:
-        earlier, now, later = (self._donors_at(frames + shift) for shift in (-self.step, 0, self.step))
+        around = self._donors_at(frames[:, None] + np.arange(-self.step, self.step + 1))
+        earlier, now, later = _last(around[:, ::-1]), around[:, self.step], _last(around)
         origins, axes, posture = self._place(now)
-        # Where a neighbouring frame is unknown, nothing is taken to change.
+        # Where a donor is unknown on both sides, nothing is taken to change.
         change = np.nan_to_num(self._place(later)[2] - self._place(earlier)[2])
         velocities = np.nan_to_num((later - earlier)[:, :MOVING_DONORS])
         accelerations = np.nan_to_num((later - 2 * now + earlier)[:, :MOVING_DONORS])
@@ -56,7 +57,7 @@ class References:
 
     def _donors_at(self, frames: Indices) -> Floats:
         inside = frames.clip(0, len(self.positions) - 1)
-        return np.where((inside == frames)[:, None, None], self.positions[inside[:, None], self.donors], np.nan)
+        return np.where((inside == frames)[..., None, None], self.positions[inside[..., None], self.donors], np.nan)
 
     def _place(self, donors: Floats) -> tuple[Floats, Floats, Floats]:
         """The references' origins and axes, and the `donors` [frames, donors, 3] in them."""
@@ -65,6 +66,20 @@ class References:
         origins = np.concatenate([triads[:, :, 0], unturned])
         axes = np.concatenate([triad_axes(triads), np.broadcast_to(np.eye(3), (*unturned.shape, 3))])
         return origins, axes, (donors - origins[:, :, None]) @ axes
+
+
+def _last(around: Floats) -> Floats:
+    """[frames, donors, 3]: the last positions of the windows `around` [frames, window, donors, 3] the frames.
+
+    A path that ends sooner, as all do with the trial, goes on as its own mirror image through its end. Its velocity
+    and acceleration then change smoothly up to there, and so does the fill that follows them.
+    """
+    last, step = around[:, -1].copy(), around.shape[1] // 2
+    frames, donors = np.nonzero(np.isnan(last[..., 0]))
+    paths, each = around[frames, :, donors], np.arange(len(frames))
+    ahead = np.isnan(paths[:, step + 1 :, 0]).argmax(axis=1)
+    last[frames, donors] = 2 * paths[each, step + ahead] - paths[each, 2 * ahead]
+    return last
 
 
 def _steadiest_triads(positions: Floats, context: Context) -> Indices:

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
 from threadpoolctl import threadpool_limits
 
 from imputebench.core.arrays import Floats, Indices, spans
@@ -14,6 +13,7 @@ from imputebench.core.recording import Recording
 from imputebench.core.units import MILLIMETRES
 from imputebench.models.markers.base import gaps_of
 from imputebench.models.markers.imputer import impute
+from imputebench.models.markers.splines import GapCopies
 from imputebench.models.replay import NORMAL_HALF_WIDTH
 from imputebench.repair.filling.gaps import frames_of
 from imputebench.repair.filling.methods import MARKER_IMPUTER, PLAIN
@@ -22,8 +22,6 @@ from imputebench.repair.progress import progress_bar
 
 VOUCHED_ERROR = 15.0  # mm; the largest expected RMSE of a coordinate with which a gap is filled unasked
 VOUCHED_PEAK = 30.0  # mm; likewise at its least certain frame, such as the open end of a gap
-PLAIN_COPIES = 12
-SPLINE_FRAMES = 8  # on each side of a copy; those further off hardly move a cubic spline
 _ERRORS = ["rmse", "margin", *(f"{name}_rmse" for name in PLAIN)]
 
 
@@ -75,31 +73,17 @@ def _impute_in_view(recording: Recording, in_view: slice, markers: Markers, prog
 
 
 def _plain_errors(path: Floats, runs: Indices, mean: Floats, start: int, stop: int, edge: bool) -> Floats:
-    """The RMSE of each `PLAIN` method on copies of a gap in the nearest of the observed `runs` that can hold one.
-
-    If none can, the copies are shorter, which flatters those methods. At an `edge` they can only hold a value.
-    """
-    longest = int(np.diff(runs).max(initial=0))
-    if longest < 3:
+    """The RMSE of each `PLAIN` method on copies of a gap. At an `edge` of the trial they can only hold a value."""
+    copies = GapCopies.near(path, runs, range(start, stop))
+    if copies is None:
         return np.full(len(PLAIN), np.nan)
-    side = min(SPLINE_FRAMES, max(1, longest // 8))
-    frames = min(stop - start, longest - 2 * side)
-    width = frames + 2 * side
-    roomy = runs[np.diff(runs)[:, 0] >= width]
-    around = start + max(width // 2, 1) * np.arange(-PLAIN_COPIES, PLAIN_COPIES + 1)[:, None]
-    nearest = roomy[np.argsort(np.abs(roomy - start).min(axis=1))[:2]]
-    firsts = np.unique(around.clip(nearest[:, 0], nearest[:, 1] - width))
-    copies = path[np.arange(width)[:, None] + firsts]  # [width, copies, 3]
-    inner, outer = np.arange(side, side + frames), np.r_[:side, side + frames : width]
-    progress = np.linspace(0, 1, frames + 2)[1:-1, None, None]
+    before, after = copies.paths[copies.side - 1], copies.paths[-copies.side]
     fills = {
-        "linear": (1 - progress) * copies[side - 1] + progress * copies[side + frames],
-        "spline": CubicSpline(outer, copies[outer], bc_type="natural")(inner),
+        "linear": before if edge else np.linspace(before, after, len(copies.hidden) + 2)[1:-1],
+        "spline": before if edge else copies.spline(),
         "mean": mean,
     }
-    if edge:
-        fills["linear"] = fills["spline"] = copies[side - 1]
-    return np.sqrt([np.mean((fills[name] - copies[inner]) ** 2) for name in PLAIN])
+    return np.sqrt([copies.squared_error(fills[name]) for name in PLAIN])
 
 
 def millimetres(recording: Recording, gaps: pd.DataFrame) -> Floats:
