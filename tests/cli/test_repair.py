@@ -66,7 +66,7 @@ def test_an_input_is_never_overwritten_and_an_output_only_with_force(run, tmp_pa
         assert "never overwritten" in run("repair", "trial.csv", "-o", out, "--force")[1]
     assert "never overwritten" in run("repair", ".", "-o", tmp_path, "--force")[1]
     assert "never overwritten" in run("repair", "trial.csv", "-o", "old.csv", "--force")[1]
-    for out in ("new.xlsx", "new.mat", "new.usd"):
+    for out in ("new.xlsx", "new.mat", "new.usd", "new.trc", "new.mot"):
         assert "own format" in run("repair", "trial.csv", "-o", out)[1]
     assert ((tmp_path / "trial.csv").read_text(), (tmp_path / "old.csv").read_text()) == (TABLE, "mine")
     assert run("repair", "trial.csv", "-o", "new.csv", "--model", "zero")[0] == 0

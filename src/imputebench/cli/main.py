@@ -45,6 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     try:
         return int(importlib.import_module(f"imputebench.cli.{command}").main(rest))
+    except BrokenPipeError:  # as when the output is cut short by `head`
+        return 1
     except (ImputeBenchError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

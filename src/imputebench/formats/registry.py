@@ -55,6 +55,6 @@ def format_of(path: Path) -> Format:
     raise InputError(f"{path} is binary, or UTF-16 without a byte-order mark. Save or export it again. {SUPPORTED}")
 
 
-def suffix_kinds(path: Path) -> set[bool | str]:
-    """What a file of this name is expected to hold: text, or one other format. Empty for an unknown suffix."""
-    return {isinstance(one, TextFormat) or one.suffixes[0] for one in FORMATS if path.suffix.lower() in one.suffixes}
+def suffix_kinds(path: Path) -> set[str]:
+    """What a file of this name is expected to hold: a plain table, or one other format. Empty for an unknown suffix."""
+    return {one.suffixes[0] for one in FORMATS if path.suffix.lower() in one.suffixes}

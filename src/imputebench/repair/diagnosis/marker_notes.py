@@ -12,7 +12,10 @@ from imputebench.repair.diagnosis.suspects import Suspect, Suspicions
 def misplacement_notes(recording: Recording, suspects: Suspicions) -> list[str]:
     """The longest come first, and markers that are suspect in the same frames stand together."""
     notes, signals = [], [recording.signals[number] for number in marker_signals(recording)]
-    for kind, title in ((Suspect.SWAPPED, "Labels that seem swapped"), (Suspect.GHOST, "Markers that seem misplaced")):
+    for kind, title in (
+        (Suspect.SWAPPED, "Labels that seem swapped"),
+        (Suspect.GHOST, "Markers that seem to be ghosts"),
+    ):
         places: dict[tuple[int, int], list[str]] = {}
         for signal in signals:
             for start, stop in spans(np.equal(suspects[:, signal.columns[0]], kind)).tolist():

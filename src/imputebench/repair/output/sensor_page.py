@@ -19,7 +19,7 @@ from imputebench.repair.output.lists import Filled
 from imputebench.repair.output.loss_plot import loss_timeline
 from imputebench.repair.output.marker_player import marker_player
 from imputebench.repair.output.page import Panel, before_and_after, repair_page
-from imputebench.repair.output.text import PLAIN_NAMES, method_ranges, methods_paragraph, outcome_lines
+from imputebench.repair.output.text import method_ranges, methods_paragraph, outcome_lines, plain_name
 
 PANELS = 5
 LONGEST_LABEL = 9  # characters
@@ -31,7 +31,7 @@ def sensor_page(filled: Filled, facts: Facts) -> str:
         errors = ["cannot be estimated"] * 2
         if row["rmse"] is not None:
             errors = [f"{row[key]:.3g} {row['unit']}" for key in ("rmse", "plain_rmse")]
-            errors[1] += f" ({PLAIN_NAMES[row['plain_method']]})"
+            errors[1] += f" ({plain_name(row)})"
         table.append((row["quantity"], errors[0], errors[1], method_ranges(row)))
     panels = [gap_panel(filled[gap.track][1], gap) for gap in _worst_gaps(filled).itertuples()]
     return repair_page(

@@ -31,9 +31,8 @@ def summarise(trial: Trial, filled: Filled, fill_suspect: bool, empty_rows: bool
             added += len(np.setdiff1d(patch.frames, timeline.frames))
             absent += len(timeline) - len(np.unique(timeline.frames))
             width = len(part.table.recording.channels)
-            replaced += np.isin(
-                placeholders.frames * width + placeholders.columns, patch.frames * width + patch.columns
-            ).sum()
+            cells_held = placeholders.frames * width + placeholders.columns
+            replaced += int(np.isin(cells_held, patch.frames * width + patch.columns).sum())
     if added < absent and len(trial.files) > 1 and not empty_rows:
         notes.append(
             "Some files still lack rows, so a program that joins them by row, as OpenSim does, misaligns them. "
@@ -49,7 +48,7 @@ def summarise(trial: Trial, filled: Filled, fill_suspect: bool, empty_rows: bool
         "filled_values": cells,
         "filled_share": cells / max(values, 1),
         "added_rows": added,
-        "replaced_values": int(replaced),
+        "replaced_values": replaced,
         "suspect_filled": fill_suspect,
         "longest_filled": int(done["lost"].max()) if len(done) else 0,
         "left": [
@@ -110,5 +109,6 @@ def expected_errors(filling: Filling) -> Iterator[Facts]:
             "plain_method": best,
             "plain_rmse": errors.get(f"{best}_rmse"),
             "estimated_share": share,
+            "edge_share": float(np.average(own["edge"], weights=own["cells"])),
             "methods": {name: [int(low), int(high)] for name, (low, high) in lengths.iterrows()},
         }

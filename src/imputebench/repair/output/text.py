@@ -37,12 +37,15 @@ def as_text(facts: Facts) -> str:
 
 def outcome_lines(facts: Facts) -> list[str]:
     lines = cleaning_lines(facts) if facts["format"] == "bvh" else _filling_lines(facts)
+    longest = max(
+        [facts.get("longest_filled", 0), *(gap["frames"] for gap in facts["left"] if gap["status"] == UNSURE)]
+    )
     reasons = {
         TOO_LONG: f"of over {counted(facts['limit_frames'], 'frame')} unfilled (--max-gap raises the limit)",
         BROKEN: "unfilled, at a pause or a reset of the clock",
         NO_DATA: "unfilled, with no data nearby",
         UNSURE: f"unfilled, with an expected RMSE over {VOUCHED_ERROR:g} mm, or over {VOUCHED_PEAK:g} mm in places "
-        "(--max-gap fills them)",
+        f"(--max-gap {longest} fills them too)",
         OUT_OF_RANGE: "unfilled, where the marker is further out than the file's integers reach",
     }
     for status, reason in reasons.items():
@@ -93,7 +96,7 @@ def _filling_lines(facts: Facts) -> list[str]:
 
 
 def _place(gap: Facts) -> str:
-    return f"{gap['sensor']} from frame {gap['first_frame']} for {gap['frames']:,}"
+    return f"{gap['sensor']} from frame {gap['first_frame']} for {counted(gap['frames'], 'frame')}"
 
 
 def as_line(facts: Facts) -> str:
@@ -105,6 +108,8 @@ def as_line(facts: Facts) -> str:
         line += f"; replaced {counted(facts['replaced_values'], 'number')} in the file"
     if facts["left"]:
         line += f"; left {counted(len(facts['left']), 'gap')}"
+    if facts.get("suspect_frames") and not facts["suspect_filled"]:
+        line += f"; kept suspect values in {counted(facts['suspect_frames'], 'frame')}"
     if facts.get("verdict") == "cannot tell":
         line += "; no clock shows whether rows were lost"
     return f"{line} (done before)" if "done_before" in facts else line
@@ -117,12 +122,20 @@ def method_ranges(row: Facts) -> str:
     )
 
 
+def plain_name(row: Facts) -> str:
+    """The best plain method. Gaps at the trial's ends, which nobody would interpolate, may make most of its error."""
+    name = PLAIN_NAMES[row["plain_method"]]
+    if row["edge_share"] < 0.01 or row["plain_method"] == MEAN:
+        return name
+    return f"{name}, which cannot follow the {row['edge_share']:.0%} of these values that lie at the trial's ends"
+
+
 def _error(row: Facts) -> str:
     if row["rmse"] is None:
         return "the error cannot be estimated, for too little of the recording is intact"
     text = f"expected RMSE {row['rmse']:.3g} {row['unit'] or 'in the file’s units'} by {' and '.join(row['methods'])}"
     if list(row["methods"]) != [row["plain_method"]]:
-        text += f", against {row['plain_rmse']:.3g} for {PLAIN_NAMES[row['plain_method']]}"
+        text += f", against {row['plain_rmse']:.3g} for {plain_name(row)}"
     return f"{text} (for {row['estimated_share']:.0%} of the values)" if row["estimated_share"] < 0.9 else text
 
 
