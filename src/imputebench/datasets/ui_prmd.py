@@ -77,7 +77,7 @@ def align(kinect: Recording, markers: Floats) -> Recording | None:
         turn, _ = orthogonal_procrustes(*((path - path.mean(axis=(0, 1))).reshape(-1, 3) for path in (true, seen)))
         true = true @ turn
         true -= (true - seen).mean(axis=0)
-        return rotations.length(true - seen).mean(), shared, true
+        return float(rotations.length(true - seen).mean()), shared, true
 
     coarse = min(range(-LARGEST_SHIFT, LARGEST_SHIFT + 1, 3), key=lambda shift: match(shift)[0])
     fine = np.clip(coarse + np.arange(-12, 13) / 4, -LARGEST_SHIFT, LARGEST_SHIFT)

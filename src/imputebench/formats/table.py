@@ -158,7 +158,7 @@ def _live_signals(
     return live, notes
 
 
-def _is_slower(readings: Indices) -> bool:
+def _is_slower(readings: np.ndarray) -> bool:
     """Whether the `readings` in each row that the file has come singly, or to a quick and steady rhythm."""
     skipped = np.diff(np.flatnonzero(readings)) - 1
     if len(skipped) < 3:

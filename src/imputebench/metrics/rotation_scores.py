@@ -80,7 +80,7 @@ def _score_clip(truth: Recording, answer: Recording) -> tuple[pd.DataFrame, dict
     }
     feet = [place for place, joint in enumerate(paths.joints) if FOOT.search(skeleton.names[joint])]
     slide = _slide(paths.positions[:, feet], path[:, paths.joints][:, feet], paths.rate)
-    whole = {"frames": known.sum(), "foot_slide": 100 * slide}
+    whole = {"frames": int(known.sum()), "foot_slide": 100 * slide}
     if not paths.from_markers:
         true, given = truth.values[known], answer.values[known]
         difference, turning = given - true, rotating_joints(truth).columns
@@ -88,7 +88,7 @@ def _score_clip(truth: Recording, answer: Recording) -> tuple[pd.DataFrame, dict
         by_joint["geodesic_deg"] = rotations.geodesic(joints.quaternions(true), joints.quaternions(given)).mean(axis=0)
         by_joint["mse"] = np.square(difference[:, joints.columns]).mean(axis=(0, 2))
         columns = [column for group in truth.groups.values() for column in group]
-        whole["channel_mae"] = np.abs(difference[:, columns]).mean()
+        whole["channel_mae"] = float(np.abs(difference[:, columns]).mean())
     return pd.DataFrame(by_joint), whole
 
 

@@ -57,7 +57,7 @@ class Clock:
             return None
         if self.counts and np.sum(falls == -np.ptp(seen)) >= max(2, len(falls) / 2):
             return float(np.ptp(seen) + 1)
-        extent = seen.max() - min(seen.min(), 0)
+        extent = seen.max() - seen.min(initial=0)
         moduli = [] if self.seconds == 1 else [2 ** (np.floor(np.log2(extent)) + 1)]
         for leading in _ROUND_MODULI:
             modulus = leading * 10 ** (np.floor(np.log10(extent / leading)) + 1)
@@ -75,7 +75,9 @@ class Clock:
             seen = ticks[stamped]
             steps = np.diff(seen, prepend=seen[0])
             usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
-            restarts = (seen <= max(seen.min(), 0) + usual) & (seen <= usual) & (steps + self.modulus > 8 * usual)
+            restarts = (
+                (seen <= np.maximum(seen.min(), 0) + usual) & (seen <= usual) & (steps + self.modulus > 8 * usual)
+            )
             wraps = (steps < -self.modulus / 2) & ~restarts
             # A row from before the wrap that arrives just after it.
             stragglers = (steps > self.modulus - min(self.modulus / 8, 64 * usual)) & (np.cumsum(wraps) > 0)

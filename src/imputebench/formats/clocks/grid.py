@@ -100,8 +100,8 @@ def _from_ticks(ticks: Floats, positions: Indices, most_off_time: float) -> Indi
 def _cluster_mean(intervals: Floats, guess: float) -> float:
     """The mean of the cluster of intervals nearest to `guess`."""
     for _ in range(8):
-        guess = intervals[np.abs(intervals - guess) <= 0.45 * guess].mean()
-    return float(guess)
+        guess = float(intervals[np.abs(intervals - guess) <= 0.45 * guess].mean())
+    return guess
 
 
 def _steadiest(times: Floats, periods: Floats) -> float:

@@ -91,7 +91,7 @@ def place_rows(rows: Rows, stated_rate: float | None, timing: Timing) -> Timelin
     pauses = np.zeros(count, bool) if rows.new_trials is None else rows.new_trials.copy()
     counter, times = _usable(rows.clocks, timing.clock)
     if counter or times:
-        other_cells = np.column_stack([labels, *(clock.readings for clock in rows.clocks)])
+        other_cells = np.column_stack([labels, *(clock.readings for clock in rows.clocks)]).astype(float, copy=False)
         order = order_rows((counter or times[0]).ticks, rows.values, other_cells, pauses)
         finding = Witnesses(counter, times, order.distinct, pauses[order.distinct], stated_rate, timing).weigh()
         _check_size(rows, order, finding.evidence, counter or finding.time)

@@ -160,7 +160,7 @@ def _packets(times: Floats, positions: Indices, stated_period: float | None) -> 
     """The first stamp of each packet, and the frames in one. Without packets of one size, each row is its own."""
     intervals, each = np.diff(times), np.arange(len(times))
     ordinary = intervals[intervals <= 4 * np.quantile(intervals[intervals > 0], 0.9)]
-    inside = 0.4 * min(ordinary.mean(), stated_period or np.inf)
+    inside = 0.4 * min(float(ordinary.mean()), stated_period or np.inf)
     starts = each[np.append(True, intervals > max(inside, 0))]
     sizes = np.diff(positions[starts])
     size = int(np.median(sizes[1:])) if len(sizes) >= 3 else 1

@@ -45,7 +45,7 @@ class NoisyMotion:
     def draw(self, frames: int, rng: np.random.Generator) -> list[TrainingPair]:
         """Windows of one length and one number of joints, with about `frames` frames in all."""
         shares = WINDOW_SHARES * (self.lengths.max() >= np.array(WINDOWS))
-        window = rng.choice(WINDOWS, p=shares / shares.sum())
+        window = int(rng.choice(WINDOWS, p=shares / shares.sum()))
         most = min(MOST_JOINTS, *(len(joints.names) for joints in self.joints))
         joints = most if rng.random() < 0.85 else int(rng.integers(1, most + 1))
         return [self._pair(window, joints, rng) for _ in range(np.clip(round(frames / window), 1, MOST_WINDOWS))]

@@ -113,7 +113,7 @@ def predict(curves: Floats, witnesses: list[Floats], known: Mask, gap: Indices, 
     before, after = candidates[candidates < gap[0]][::-1], candidates[candidates > gap[-1]]
     spacing = np.unique(np.geomspace(1, max(0.8 * rate, NEARBY), NEARBY).round().astype(int) - 1)
     frames = np.concatenate([side[spacing[spacing < len(side)]] for side in (before, after)])
-    body_kernel = 0.0
+    body_kernel: Floats | float = 0.0
     if witnesses:
         poses, lag = np.hstack(witnesses), frames_in(LOOK_AROUND, rate)
 

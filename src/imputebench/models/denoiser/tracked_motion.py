@@ -70,7 +70,8 @@ def noisy_values(take: Recording, real_errors: Sequence[Floats], rng: np.random.
     if rng.random() < 0.2:
         columns = columns[rng.random(len(columns)) < rng.uniform(0.15, 0.8)]
     if kind == "white":
-        noise = RotationNoise(_between(0.01, 0.25, rng), rng.choice(["uniform", "uniform", "gaussian", "correlated"]))
+        level = _between(0.01, 0.25, rng)
+        noise = RotationNoise(level, str(rng.choice(["uniform", "uniform", "gaussian", "correlated"])))
         values[:, columns] += noise.draw(len(take), len(columns), rng)
     if kind == "jitter":
         values[:, columns] += _jitter((len(take), *columns.shape), rate_of(take), rng)
@@ -91,7 +92,7 @@ def varied(take: Recording, rng: np.random.Generator) -> Recording:
     assert reference
     rate, speed, size = 30.0, 1.0, np.exp(rng.normal(0, 0.15))
     if rng.random() < 0.3:
-        rate, speed = rng.choice([24.0, 30.0, 60.0]), np.exp(rng.uniform(-0.25, 0.25))
+        rate, speed = float(rng.choice([24.0, 30.0, 60.0])), np.exp(rng.uniform(-0.25, 0.25))
     moments = np.arange(0, len(take) - 1, speed * rate_of(take) / rate)
     curves, positions = (
         CubicSpline(np.arange(len(take)), part)(moments) for part in (_curves(take), reference.positions)

@@ -60,7 +60,7 @@ def assess(
             for key, own in {"rmse": errors, **{f"{name}_rmse": plain_errors[name] for name in PLAIN}}.items():
                 by_frame[key][at] = rms(own[alike]) * factors * openness[at]
             # The squared error, as a share of the movement within a copy.
-            by_frame["unexplained"][at] = rms(errors[alike]) ** 2 / max(spreads[alike].mean(), 1e-300)
+            by_frame["unexplained"][at] = rms(errors[alike]) ** 2 / max(float(spreads[alike].mean()), 1e-300)
     first = np.searchsorted(owners, np.arange(len(gaps)))
     outcomes = pd.DataFrame({key: own[first] for key, own in by_frame.items()}, gaps.index)
     if copies.signal.is_rotation:

@@ -91,7 +91,7 @@ def missed_tilts(
     all_errors, all_noise = np.concatenate(errors), np.concatenate(noise)
     if len(all_noise) < FEWEST_COPIES:
         return [(own.gaps, 0 * missed) for own, missed in zip(surroundings, misses, strict=True)]
-    believed = []
+    believed: list[tuple[Spans, Floats]] = []
     for own, missed in zip(surroundings, misses, strict=True):
         noise_here = all_noise.mean() * own.noisiness
         error = all_errors.sum() / max(len(all_errors), 1) * own.gaps.lengths**2
