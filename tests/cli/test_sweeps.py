@@ -37,7 +37,7 @@ def test_a_failed_job_is_a_row_and_the_rest_finish(run, runs):
 def test_a_sweep_killed_in_training_ends_as_one_left_alone(run, runs, tmp_path):
     line = f"train -m {SMALL} model=conv_ae model.width=8 model.batch_size=2 model.steps=240 mask_len=8,16"
     killed = start(f"{line} out=killed")
-    while not (runs("killed") and list(tmp_path.glob("killed/.fits/*.checkpoint"))) and killed.poll() is None:
+    while not (runs("killed") and list(tmp_path.glob("killed/.fits/[!.]*.checkpoint"))) and killed.poll() is None:
         time.sleep(0.005)
     killed.kill()
     killed.communicate()

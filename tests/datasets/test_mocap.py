@@ -72,13 +72,15 @@ def test_the_cache_is_replaced_when_any_file_of_the_parser_changes(folder, tmp_p
     parser = tmp_path / "formats" / "bvh" / "hierarchy.py"
     parser.parent.mkdir(parents=True)
     monkeypatch.setattr("imputebench.datasets.bvh_cache.FORMATS", tmp_path / "formats")
+    decoder = tmp_path / "formats" / "decoding.py"
+    decoder.touch()
     caches = set()
-    for text in ("old", "new"):
-        parser.write_text(text)
+    for file, text in ((parser, "old"), (parser, "new"), (decoder, "new")):
+        file.write_text(text)
         load_bvh(folder)
         (cache,) = (tmp_path / "cache").rglob("*.npy")
         caches.add(cache)
-    assert len(caches) == 2
+    assert len(caches) == 3
 
 
 def test_data_loads_where_no_cache_can_be_written(folder, monkeypatch):

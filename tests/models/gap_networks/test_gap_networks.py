@@ -5,6 +5,7 @@ import torch
 
 from imputebench import Block, corrupt, load_dataset, make_model, score
 from imputebench.models.song2020 import thesis_networks
+from imputebench.models.song2020.thesis_critic import Critic
 
 
 @pytest.fixture(scope="module")
@@ -33,4 +34,4 @@ def test_songs_networks_take_any_number_of_channels(channels):
     values = torch.zeros(2, channels, 64)
     assert thesis_networks.Autoencoder()(values, values).shape == values.shape
     assert thesis_networks.Generator(128, channels, 64)(torch.zeros(2, 128)).shape == values.shape
-    assert thesis_networks.critic(channels, 64)(values).shape == (2, 1)
+    assert Critic(channels, 64)(values).shape == (2, 1)
