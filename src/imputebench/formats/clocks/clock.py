@@ -75,9 +75,7 @@ class Clock:
             seen = ticks[stamped]
             steps = np.diff(seen, prepend=seen[0])
             usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
-            restarts = (
-                (seen <= np.maximum(seen.min(), 0) + usual) & (seen <= usual) & (steps + self.modulus > 8 * usual)
-            )
+            restarts = (seen <= usual) & (steps + self.modulus > 8 * usual)
             wraps = (steps < -self.modulus / 2) & ~restarts
             # A row from before the wrap that arrives just after it.
             stragglers = (steps > self.modulus - min(self.modulus / 8, 64 * usual)) & (np.cumsum(wraps) > 0)
